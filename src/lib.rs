@@ -1,0 +1,3 @@
+//! Kubernetes' admission chain, outside kube-apiserver.
+
+pub mod object;
