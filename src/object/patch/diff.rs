@@ -1,0 +1,131 @@
+//! Finds a short JSON Patch that turns one document into another.
+
+use std::cmp::Ordering;
+use std::fmt::Write;
+
+use serde::Serialize;
+
+use crate::object::{Map, Value};
+
+/// How far ahead a list item's counterpart is looked for. The bound keeps the time linear.
+const LOOKAHEAD: usize = 16;
+
+/// One step of a patch that [`diff`] makes.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "op", rename_all = "lowercase")]
+pub(crate) enum Operation {
+    Add { path: String, value: Value },
+    Remove { path: String },
+    Replace { path: String, value: Value },
+}
+
+/// The operations that turn `from` into `to`. Parts that the two share cost nothing.
+pub(crate) fn diff(from: &Value, to: &Value) -> Vec<Operation> {
+    let mut differ = Differ::default();
+    differ.values(from, to);
+    differ.operations
+}
+
+#[derive(Clone, Copy)]
+enum Step<'a> {
+    Key(&'a str),
+    Index(usize),
+}
+
+#[derive(Default)]
+struct Differ<'a> {
+    path: Vec<Step<'a>>,
+    operations: Vec<Operation>,
+}
+
+impl<'a> Differ<'a> {
+    fn pointer(&self) -> String {
+        let mut pointer = String::new();
+        for step in &self.path {
+            // Writing to a `String` cannot fail.
+            let _ = match step {
+                Step::Key(key) if key.contains(['~', '/']) => {
+                    write!(pointer, "/{}", key.replace('~', "~0").replace('/', "~1"))
+                }
+                Step::Key(key) => write!(pointer, "/{key}"),
+                Step::Index(index) => write!(pointer, "/{index}"),
+            };
+        }
+        pointer
+    }
+
+    fn values(&mut self, from: &'a Value, to: &'a Value) {
+        match (from, to) {
+            (Value::Map(from), Value::Map(to)) => self.maps(from, to),
+            (Value::List(from), Value::List(to)) => self.lists(from, to),
+            _ if from == to => {}
+            _ => self.operations.push(Operation::Replace { path: self.pointer(), value: to.clone() }),
+        }
+    }
+
+    fn child(&mut self, step: Step<'a>, from: Option<&'a Value>, to: Option<&'a Value>) {
+        self.path.push(step);
+        match (from, to) {
+            (Some(from), Some(to)) => self.values(from, to),
+            (None, Some(to)) => {
+                self.operations.push(Operation::Add { path: self.pointer(), value: to.clone() })
+            }
+            (_, None) => self.operations.push(Operation::Remove { path: self.pointer() }),
+        }
+        self.path.pop();
+    }
+
+    fn maps(&mut self, from: &'a Map, to: &'a Map) {
+        if std::ptr::eq(from.entries(), to.entries()) {
+            return;
+        }
+        let (mut from, mut to) = (from.iter().peekable(), to.iter().peekable());
+        loop {
+            let (key, order) = match (from.peek(), to.peek()) {
+                (Some((old, _)), Some((new, _))) => (*old.min(new), old.cmp(new)),
+                (Some((old, _)), None) => (*old, Ordering::Less),
+                (None, Some((new, _))) => (*new, Ordering::Greater),
+                (None, None) => return,
+            };
+            let old = from.next_if(|_| order.is_le()).map(|(_, value)| value);
+            let new = to.next_if(|_| order.is_ge()).map(|(_, value)| value);
+            self.child(Step::Key(key), old, new);
+        }
+    }
+
+    fn lists(&mut self, mut from: &'a [Value], mut to: &'a [Value]) {
+        if std::ptr::eq(from, to) {
+            return;
+        }
+        let mut index = 0;
+        if from.len() != to.len() {
+            while from.first().is_some_and(|first| Some(first) == to.first()) {
+                from.split_off_first();
+                to.split_off_first();
+                index += 1;
+            }
+            while from.last().is_some_and(|last| Some(last) == to.last()) {
+                from.split_off_last();
+                to.split_off_last();
+            }
+        }
+        while !(from.is_empty() && to.is_empty()) {
+            let (added, removed) = (starts_with_extra(to, from), starts_with_extra(from, to));
+            let old = if added { None } else { from.split_off_first() };
+            let new = if removed { None } else { to.split_off_first() };
+            self.child(Step::Index(index), old, new);
+            index += usize::from(new.is_some());
+        }
+    }
+}
+
+/// Whether the first item of `longer` is best seen as one that `shorter` lacks.
+fn starts_with_extra(longer: &[Value], shorter: &[Value]) -> bool {
+    let Some(next) = shorter.first() else { return true };
+    let surplus = longer.len().saturating_sub(shorter.len());
+    let same_item = |item: &Value| match next.member("name") {
+        Some(name) => item["name"] == *name,
+        None => item == next,
+    };
+    surplus > 0 && longer.iter().take(1 + surplus.min(LOOKAHEAD)).position(same_item).is_some_and(|at| at > 0)
+}
