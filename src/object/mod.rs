@@ -4,11 +4,19 @@ mod identity;
 mod json;
 mod map;
 mod meta;
+pub(crate) mod patch;
+mod quantity;
+mod quote;
+mod selector;
+pub(crate) mod syntax;
 mod value;
 
 pub use identity::{GroupVersionKind, GroupVersionResource, UserInfo};
 pub use json::JsonError;
 pub use map::Map;
+pub(crate) use quantity::{Quantity, QuantityError, QuantityFormat};
+pub(crate) use quote::quote;
+pub(crate) use selector::{Selector, SelectorError, SelectorOperator};
 pub use value::{List, Text, Value};
 
 /// The most JSON text that one object may take, as in kube-apiserver.
@@ -21,3 +29,10 @@ macro_rules! document {
     ($($json:tt)+) => { $crate::object::Value::from(::serde_json::json!($($json)+)) };
 }
 pub(crate) use document;
+
+/// Settings for a property test that tries the same cases on every run.
+#[cfg(test)]
+pub(crate) fn seeded(cases: u32) -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases, rng_seed: RngSeed::Fixed(134), failure_persistence: None, ..Config::default() }
+}
