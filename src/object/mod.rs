@@ -2,6 +2,7 @@
 
 mod identity;
 mod json;
+pub(crate) mod manifests;
 mod map;
 mod meta;
 pub(crate) mod patch;

@@ -1,0 +1,121 @@
+//! Reads YAML and JSON files as kubectl does, and writes YAML that it reads back the same.
+
+mod encoding;
+mod json;
+mod scalar;
+mod write;
+mod yaml;
+
+pub(crate) use write::to_yaml;
+
+use super::{MAX_OBJECT_BYTES, Value};
+
+/// How many times its own length a file may grow by aliases, on top of one object's size.
+const ALIAS_GROWTH: usize = 32;
+
+/// An object, and the line of its file on which it starts.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Manifest {
+    pub(crate) object: Value,
+    pub(crate) line: usize,
+}
+
+/// Why a file cannot be read. The cause never quotes a value, which could be a Secret's.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("line {line}: {cause}")]
+pub(crate) struct ManifestError {
+    pub(crate) line: usize,
+    pub(crate) cause: String,
+}
+
+impl ManifestError {
+    fn new(line: usize, cause: impl Into<String>) -> Self {
+        Self { line, cause: cause.into() }
+    }
+}
+
+/// A document that is not empty.
+struct Document {
+    value: Value,
+    line: usize,
+    /// Where each entry of a top-level `items` starts.
+    item_lines: Vec<usize>,
+}
+
+/// How much of a file to read.
+#[derive(Clone, Copy)]
+struct Extent {
+    documents: usize,
+    alias_bytes: usize,
+}
+
+/// Every object in a file, in order, with the items of a List in place of the List.
+pub(crate) fn read(bytes: &[u8]) -> Result<Vec<Manifest>, ManifestError> {
+    let alias_bytes = bytes.len().saturating_mul(ALIAS_GROWTH).saturating_add(MAX_OBJECT_BYTES);
+    let mut manifests = Vec::new();
+    for document in documents(bytes, Extent { documents: usize::MAX, alias_bytes })? {
+        flatten(document, &mut manifests)?;
+    }
+    Ok(manifests)
+}
+
+/// The first document, whatever it holds, or `null` if there is none.
+pub(crate) fn read_one(bytes: &[u8]) -> Result<Value, ManifestError> {
+    let mut first = documents(bytes, Extent { documents: 1, alias_bytes: MAX_OBJECT_BYTES })?;
+    Ok(first.pop().map(|document| document.value).unwrap_or_default())
+}
+
+fn documents(bytes: &[u8], extent: Extent) -> Result<Vec<Document>, ManifestError> {
+    let text = encoding::decode(bytes)?;
+    if !text.trim_start().starts_with('{') {
+        return yaml::documents(&text, extent);
+    }
+    // YAML may start with a brace too. If neither reading works, the one that got further was meant.
+    json::documents(&text, extent).or_else(|as_json| {
+        yaml::documents(&text, extent)
+            .map_err(|as_yaml| if as_yaml.line > as_json.line { as_yaml } else { as_json })
+    })
+}
+
+fn flatten(document: Document, manifests: &mut Vec<Manifest>) -> Result<(), ManifestError> {
+    let Document { value: mut object, line, item_lines } = document;
+    if object.as_map().is_none() {
+        return Err(ManifestError::new(line, format!("expected an object, found a {}", noun(&object))));
+    }
+    let kind = object["kind"].to_text();
+    // kubectl goes by `items` alone, so it applies the objects inside whatever the kind says.
+    let items = match object.member_mut("items") {
+        Some(Value::List(items)) => std::mem::take(items),
+        Some(Value::Null) if kind.ends_with("List") => return Ok(()),
+        Some(other) if kind.ends_with("List") => {
+            return Err(ManifestError::new(line, format!("items: expected a list, found a {}", noun(other))));
+        }
+        None if kind == "List" => return Ok(()),
+        _ => {
+            manifests.push(Manifest { object, line });
+            return Ok(());
+        }
+    };
+    let item_kind = kind.strip_suffix("List").unwrap_or(&kind);
+    for (index, mut item) in items.into_iter().enumerate() {
+        let untyped = item.as_map().is_some() && item["kind"].is_null() && item["apiVersion"].is_null();
+        if untyped && !item_kind.is_empty() {
+            item["kind"] = item_kind.into();
+            item["apiVersion"] = object["apiVersion"].clone();
+        }
+        let line = item_lines.get(index).copied().unwrap_or(line);
+        flatten(Document { value: item, line, item_lines: Vec::new() }, manifests)?;
+    }
+    Ok(())
+}
+
+fn noun(value: &Value) -> &'static str {
+    match value {
+        Value::List(_) => "list",
+        Value::Map(_) => "map",
+        other => other.type_name(),
+    }
+}
+
+#[cfg(test)]
+mod tests;
