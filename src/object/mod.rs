@@ -1,13 +1,16 @@
 //! Kubernetes objects: the JSON document and what can be done with one.
 
+mod defaults;
 mod identity;
 mod json;
 pub(crate) mod manifests;
 mod map;
 mod meta;
 pub(crate) mod patch;
+mod prepare;
 mod quantity;
 mod quote;
+mod schema;
 mod selector;
 pub(crate) mod syntax;
 mod value;
@@ -15,8 +18,10 @@ mod value;
 pub use identity::{GroupVersionKind, GroupVersionResource, UserInfo};
 pub use json::JsonError;
 pub use map::Map;
+pub(crate) use prepare::prepare;
 pub(crate) use quantity::{Quantity, QuantityError, QuantityFormat};
 pub(crate) use quote::quote;
+pub(crate) use schema::{ApiType, Catalog, CustomResource, FieldError, UnknownField};
 pub(crate) use selector::{Selector, SelectorError, SelectorOperator};
 pub use value::{List, Text, Value};
 

@@ -1,0 +1,120 @@
+//! Finds the type of a kind or of an endpoint, among the built-in ones and those of known CRDs.
+
+use std::sync::{Arc, LazyLock};
+
+use foldhash::HashMap;
+
+use super::CustomResource;
+use super::api_type::{ApiType, Schema};
+use super::table::TABLE;
+use crate::object::{GroupVersionKind, GroupVersionResource, Text};
+
+static BUILT_IN: LazyLock<Index> = LazyLock::new(|| {
+    let mut index = Index::default();
+    for entry in &TABLE.kinds {
+        let api_type = ApiType {
+            kind: entry.kind.clone(),
+            resource: entry.resource.clone(),
+            namespaced: entry.namespaced,
+            schema: Schema::BuiltIn(&entry.shape),
+        };
+        // Newer clusters serve these two at v1 as well, unchanged.
+        if entry.kind.version == "v1beta1" && entry.kind.kind.starts_with("MutatingAdmissionPolicy") {
+            let mut stable = api_type.clone();
+            (stable.kind.version, stable.resource.version) = ("v1".into(), "v1".into());
+            index.add(entry.subresource, stable);
+        }
+        index.add(entry.subresource, api_type);
+    }
+    index
+});
+
+#[derive(Debug, Default)]
+struct Index {
+    kinds: HashMap<GroupVersionKind, ApiType>,
+    /// By plural: every group, version and subresource of that name.
+    endpoints: HashMap<Text, Vec<(&'static str, ApiType)>>,
+}
+
+impl Index {
+    fn add(&mut self, subresource: &'static str, api_type: ApiType) {
+        if subresource.is_empty() {
+            self.kinds.insert(api_type.kind.clone(), api_type.clone());
+        } else {
+            self.kinds.entry(api_type.kind.clone()).or_insert_with(|| {
+                let resource = GroupVersionResource::new(&api_type.kind.group, &api_type.kind.version, "");
+                ApiType { resource, ..api_type.clone() }
+            });
+        }
+        if !api_type.resource.resource.is_empty() {
+            self.endpoints
+                .entry(api_type.resource.resource.clone())
+                .or_default()
+                .push((subresource, api_type));
+        }
+    }
+
+    fn named(&self, resource: &str) -> &[(&'static str, ApiType)] {
+        self.endpoints.get(resource).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// The types that a cluster serves. A CRD cannot replace a built-in one.
+#[derive(Debug, Default)]
+pub(crate) struct Catalog {
+    custom: Index,
+}
+
+impl Catalog {
+    /// The built-in types and those of these definitions.
+    pub(crate) fn new(crds: impl IntoIterator<Item = Arc<CustomResource>>) -> Self {
+        let mut custom = Index::default();
+        for crd in crds {
+            for (subresource, api_type) in &crd.endpoints {
+                custom.add(subresource, api_type.clone());
+            }
+        }
+        Self { custom }
+    }
+
+    /// The built-in types alone.
+    pub(crate) fn built_in() -> &'static Self {
+        static CATALOG: LazyLock<Catalog> = LazyLock::new(Catalog::default);
+        &CATALOG
+    }
+
+    /// A kind without an endpoint of its own, such as Scale or Eviction, has an empty `resource.resource`.
+    pub(crate) fn by_kind(&self, kind: &GroupVersionKind) -> Option<&ApiType> {
+        BUILT_IN.kinds.get(kind).or_else(|| self.custom.kinds.get(kind)).or_else(|| {
+            // Every group and version takes the request options under its own name.
+            let options = kind
+                .kind
+                .ends_with("Options")
+                .then(|| GroupVersionKind::new("meta.k8s.io", "v1", &kind.kind));
+            BUILT_IN.kinds.get(&options?)
+        })
+    }
+
+    /// The type that an endpoint takes: Scale for `deployments` and `scale`, with `deployments` as its resource.
+    pub(crate) fn by_resource(&self, resource: &GroupVersionResource, subresource: &str) -> Option<&ApiType> {
+        let mut endpoints = self.named(&resource.resource);
+        endpoints
+            .find(|(name, found)| *name == subresource && found.resource == *resource)
+            .map(|(_, found)| found)
+    }
+
+    /// Every served version of a resource.
+    pub(crate) fn versions_of<'a>(
+        &'a self,
+        group: &str,
+        resource: &str,
+    ) -> impl Iterator<Item = &'a ApiType> {
+        self.named(resource)
+            .filter(move |(subresource, found)| subresource.is_empty() && found.resource.group == group)
+            .map(|(_, found)| found)
+    }
+
+    fn named<'a>(&'a self, resource: &str) -> impl Iterator<Item = &'a (&'static str, ApiType)> + use<'a> {
+        BUILT_IN.named(resource).iter().chain(self.custom.named(resource))
+    }
+}

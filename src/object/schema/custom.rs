@@ -1,0 +1,75 @@
+//! Compiles a CustomResourceDefinition into the types that it serves.
+
+use std::sync::Arc;
+
+use super::api_type::{ApiType, CustomVersion, Schema};
+use super::structural::Structural;
+use super::{Catalog, FieldError};
+use crate::object::{GroupVersionKind, GroupVersionResource, Text, Value};
+
+/// A compiled CustomResourceDefinition.
+#[derive(Debug)]
+pub(crate) struct CustomResource {
+    /// Each served version and its subresources.
+    pub(super) endpoints: Vec<(&'static str, ApiType)>,
+}
+
+impl CustomResource {
+    /// The error names the field of the definition that is at fault.
+    pub(crate) fn compile(crd: &Value) -> Result<Self, String> {
+        Self::from_spec(&crd["spec"]).map_err(|error| error.in_member("spec").to_string())
+    }
+
+    fn from_spec(spec: &Value) -> Result<Self, FieldError> {
+        let group = required(spec, "group")?;
+        let name = |field| required(&spec["names"], field).map_err(|error| error.in_member("names"));
+        let (kind, plural) = (name("kind")?, name("plural")?);
+        let namespaced = match spec["scope"].text() {
+            "Namespaced" => true,
+            "Cluster" => false,
+            _ => return Err(FieldError::new("must be Namespaced or Cluster").in_member("scope")),
+        };
+        let scale = Catalog::built_in().by_kind(&GroupVersionKind::new("autoscaling", "v1", "Scale"));
+        let mut endpoints = Vec::new();
+        for (index, version) in spec["versions"].items().iter().enumerate() {
+            let locate = |error: FieldError| error.in_entry(index).in_member("versions");
+            let name = required(version, "name").map_err(locate)?;
+            if !version["served"].is_true() {
+                continue;
+            }
+            let has = |subresource: &str| !version["subresources"][subresource].is_null();
+            let root = Structural::root(
+                &version["schema"]["openAPIV3Schema"],
+                spec["preserveUnknownFields"].is_true(),
+            )
+            .map_err(|error| locate(error.in_member("schema.openAPIV3Schema")))?;
+            let api_type = ApiType {
+                kind: GroupVersionKind::new(&group, &name, &kind),
+                resource: GroupVersionResource::new(&group, &name, &plural),
+                namespaced,
+                schema: Schema::Custom(Arc::new(CustomVersion {
+                    root,
+                    has_status: has("status"),
+                    converts_by_webhook: spec["conversion"]["strategy"].text() == "Webhook",
+                })),
+            };
+            if has("status") {
+                endpoints.push(("status", api_type.clone()));
+            }
+            if let Some(scale) = scale.filter(|_| has("scale")) {
+                endpoints.push((
+                    "scale",
+                    ApiType { resource: api_type.resource.clone(), namespaced, ..scale.clone() },
+                ));
+            }
+            endpoints.push(("", api_type));
+        }
+        Ok(Self { endpoints })
+    }
+}
+
+fn required(parent: &Value, field: &str) -> Result<Text, FieldError> {
+    Some(parent[field].to_text())
+        .filter(|text| !text.is_empty())
+        .ok_or_else(|| FieldError::new("a string is required").in_member(field))
+}

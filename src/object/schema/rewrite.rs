@@ -1,0 +1,74 @@
+//! Rebuilds a list or map only once something in it changes, so that normal parts stay shared.
+
+use super::FieldError;
+use crate::object::{List, Map, Text, Value};
+
+/// A value's new form, or `None` if it stays as it is.
+pub(super) type Rewritten = Result<Option<Value>, FieldError>;
+
+/// What becomes of one member.
+pub(super) enum Edit {
+    Keep,
+    Set(Value),
+    Drop,
+}
+
+impl From<Option<Value>> for Edit {
+    fn from(rewritten: Option<Value>) -> Self {
+        rewritten.map_or(Self::Keep, Self::Set)
+    }
+}
+
+/// Takes an edit for each of a map's members in order, and then any new members.
+pub(super) struct MapRewriter<'a> {
+    source: &'a [(Text, Value)],
+    visited: usize,
+    copy: Option<Vec<(Text, Value)>>,
+}
+
+impl<'a> MapRewriter<'a> {
+    pub(super) fn new(source: &'a Map) -> Self {
+        Self { source: source.entries(), visited: 0, copy: None }
+    }
+
+    fn copy(&mut self) -> &mut Vec<(Text, Value)> {
+        self.copy.get_or_insert_with(|| {
+            let mut copy = Vec::with_capacity(self.source.len() + 8);
+            copy.extend(self.source.iter().take(self.visited).cloned());
+            copy
+        })
+    }
+
+    #[inline]
+    pub(super) fn next(&mut self, key: &Text, value: &Value, edit: Edit) {
+        match edit {
+            Edit::Keep if self.copy.is_none() => {}
+            Edit::Keep => self.add(key.clone(), value.clone()),
+            Edit::Set(new) => self.add(key.clone(), new),
+            Edit::Drop => _ = self.copy(),
+        }
+        self.visited += 1;
+    }
+
+    pub(super) fn add(&mut self, key: Text, value: Value) {
+        self.copy().push((key, value));
+    }
+
+    pub(super) fn finish(self) -> Option<Value> {
+        let mut entries = self.copy?;
+        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        Some(Map::from_sorted(entries.into_iter()).into())
+    }
+}
+
+pub(super) fn rewrite_items(items: &List, mut rewrite: impl FnMut(&Value) -> Rewritten) -> Rewritten {
+    let mut copy: Option<List> = None;
+    for (index, item) in items.iter().enumerate() {
+        if let Some(new) = rewrite(item).map_err(|error| error.in_entry(index))?
+            && let Some(slot) = copy.get_or_insert_with(|| items.clone()).make_mut().get_mut(index)
+        {
+            *slot = new;
+        }
+    }
+    Ok(copy.map(Value::List))
+}

@@ -1,0 +1,80 @@
+//! Holds normalisation to what kube-apiserver really does, and to its own promises.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::*;
+use crate::object::GroupVersionKind;
+
+/// Each recording in a folder of tests/conformance, with its file's name.
+pub(in crate::object) fn recordings(folder: &str) -> Vec<(String, Value)> {
+    let files =
+        std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance").join(folder));
+    let paths = files.unwrap().map(|file| file.unwrap().path());
+    let read = |path: &Path| Value::parse(&std::fs::read_to_string(path).unwrap()).unwrap();
+    let recordings = paths.filter(|path| path.extension().is_some_and(|extension| extension == "json"));
+    recordings.map(|path| (path.file_stem().unwrap().to_string_lossy().into(), read(&path))).collect()
+}
+
+pub(in crate::object) fn catalog_of(recording: &Value) -> Catalog {
+    let crds = recording["state"]
+        .items()
+        .iter()
+        .filter(|object| object["kind"].text() == "CustomResourceDefinition");
+    Catalog::new(crds.map(|crd| Arc::new(CustomResource::compile(crd).unwrap())))
+}
+
+/// Adds a line for each place where two documents differ; `null` differs from absent.
+pub(in crate::object) fn compare(
+    at: &str,
+    want: Option<&Value>,
+    got: Option<&Value>,
+    faults: &mut Vec<String>,
+) {
+    match (want, got) {
+        _ if want == got => {}
+        (Some(want @ Value::Map(_)), Some(got @ Value::Map(_))) => {
+            let keys: std::collections::BTreeSet<_> =
+                want.members().chain(got.members()).map(|(key, _)| key).collect();
+            keys.iter()
+                .for_each(|key| compare(&format!("{at}.{key}"), want.member(key), got.member(key), faults));
+        }
+        (Some(Value::List(want)), Some(Value::List(got))) if want.len() == got.len() => {
+            want.iter()
+                .zip(got)
+                .for_each(|(want, got)| compare(&format!("{at}[]"), Some(want), Some(got), faults));
+        }
+        _ => {
+            let show = |value: Option<&Value>| value.map_or("nothing".into(), Value::to_json);
+            faults.push(format!("{at}: want {}, got {}", show(want), show(got)));
+        }
+    }
+}
+
+#[test]
+fn recorded_requests_are_what_their_authors_objects_normalise_to() {
+    let (mut faults, mut checked) = (Vec::new(), 0);
+    for (file, recording) in recordings("cases") {
+        let catalog = catalog_of(&recording);
+        for case in recording["cases"].items() {
+            let (at, request) = (format!("{file}: {}: ", case["name"].text()), &case["request"]);
+            let mut submitted = case["submitted"].clone();
+            if let Some(namespace) =
+                request["object"]["metadata"].member("namespace").filter(|_| !submitted.is_null())
+            {
+                submitted["metadata"]["namespace"] = namespace.clone();
+            }
+            let (object, old) = (&request["object"], &request["oldObject"]);
+            for (given, want) in [(&submitted, object), (object, object), (old, old)] {
+                if !given.is_null() {
+                    let mut got = given.clone();
+                    catalog.by_kind(&GroupVersionKind::of(given)).expect(&at).normalize(&mut got).expect(&at);
+                    compare(&at, Some(want), Some(&got), &mut faults);
+                    checked += 1;
+                }
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    assert!(checked > 1000, "only {checked} objects");
+}
