@@ -1,3 +1,4 @@
 //! Kubernetes' admission chain, outside kube-apiserver.
 
+pub(crate) mod cel;
 pub mod object;
