@@ -1,0 +1,125 @@
+//! Runs plugins in order: skips those that a request does not concern, and stops at the first denial.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use tokio::time::Instant;
+
+use super::{
+    Attributes, Context, Mutating, Operation, Outcome, Phase, Plugin, Rejection, Target, Undecided,
+    Validating, Verdict,
+};
+use crate::object::{Text, Value};
+use crate::state::Store;
+
+/// Named plugins of one phase. A chain is a plugin itself.
+pub(crate) struct Chain<P: ?Sized>(pub(crate) Vec<(Text, Arc<P>)>);
+
+impl<P: Plugin + ?Sized> Plugin for Chain<P> {
+    fn handles(&self, operation: Operation) -> bool {
+        self.0.iter().any(|(_, plugin)| plugin.handles(operation))
+    }
+
+    fn has_work(&self, target: &Target, store: &Store) -> bool {
+        self.0.iter().any(|(_, plugin)| {
+            plugin.handles(target.operation) && plugin.covers(target) && plugin.has_work(target, store)
+        })
+    }
+}
+
+#[async_trait]
+impl Mutating for Chain<dyn Mutating> {
+    async fn admit(&self, request: &mut Attributes, context: &mut Context) -> Verdict {
+        for (name, plugin) in &self.0 {
+            if let Some(turn) = Turn::begin(name, &**plugin, Phase::Admit, request, context) {
+                let verdict = plugin.admit(request, context).await;
+                turn.end(verdict, request, context)?;
+            }
+        }
+        check_deadline(context)
+    }
+}
+
+#[async_trait]
+impl Validating for Chain<dyn Validating> {
+    async fn validate(&self, request: &Attributes, context: &mut Context) -> Verdict {
+        for (name, plugin) in &self.0 {
+            if let Some(turn) = Turn::begin(name, &**plugin, Phase::Validate, request, context) {
+                let verdict = plugin.validate(request, context).await;
+                turn.end(verdict, request, context)?;
+            }
+        }
+        check_deadline(context)
+    }
+}
+
+/// A timer only fires when a plugin yields, and most never do.
+fn check_deadline(context: &Context) -> Verdict {
+    match context.deadline() {
+        Some(deadline) if Instant::now() >= deadline => Err(Undecided::DeadlineExceeded.into()),
+        _ => Ok(()),
+    }
+}
+
+/// One plugin's run. It holds how things stood before only if the run is to be explained.
+struct Turn(Option<Before>);
+
+struct Before {
+    time: Instant,
+    object: Value,
+    steps: usize,
+    denials: usize,
+}
+
+impl Turn {
+    /// None if the plugin is skipped.
+    fn begin<P: Plugin + ?Sized>(
+        name: &Text,
+        plugin: &P,
+        phase: Phase,
+        request: &Attributes,
+        context: &mut Context,
+    ) -> Option<Self> {
+        let handles = plugin.handles(request.operation);
+        if handles && plugin.covers(&request.target(phase)) {
+            context.enter(name, phase);
+            return Some(Self(context.explains().then(|| Before {
+                time: Instant::now(),
+                object: request.object.clone(),
+                steps: context.steps().len(),
+                denials: context.denials().len(),
+            })));
+        }
+        if context.explains() {
+            let Attributes { operation, resource, subresource, .. } = request;
+            let slash = if subresource.is_empty() { "" } else { "/" };
+            let of = if handles {
+                format!(" of {}{slash}{subresource}", resource.qualified())
+            } else {
+                String::new()
+            };
+            context.enter(name, phase);
+            context.step("", Outcome::Skipped, format_args!("does not handle {operation}{of}"));
+        }
+        None
+    }
+
+    fn end(self, verdict: Verdict, request: &Attributes, context: &mut Context) -> Verdict {
+        // A plugin that gave its webhooks or policies steps of their own has said it all.
+        if let Some(before) = self.0.filter(|before| before.steps == context.steps().len()) {
+            let denial = match &verdict {
+                Err(Rejection::Denied(status)) => Some(status.message.clone()),
+                _ => context.denials().get(before.denials).map(|denial| denial.status.message.clone()),
+            };
+            let outcome = if denial.is_some() { Outcome::Denied } else { Outcome::Passed };
+            if let Some(step) = context.step("", outcome, denial.unwrap_or_default()) {
+                step.duration = before.time.elapsed();
+                step.compare(&before.object, &request.object);
+            }
+        }
+        match verdict {
+            Err(Rejection::Denied(status)) => context.relay(*status),
+            other => other,
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! What a request carries through the chain, besides its attributes.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::warnings::Warnings;
+use super::{Ask, Attributes, Decision, Denial, Outcome, Phase, Reinvocation, Status, Step, Verdict};
+use crate::object::{ApiType, Text, Value};
+use crate::state::Store;
+
+/// With this many denials found, a request for all violations stops too.
+const MAX_DENIALS: usize = 1000;
+
+/// A request's view of the state, and everything that plugins say about it.
+pub struct Context {
+    store: Arc<Store>,
+    api_type: Option<ApiType>,
+    ask: Ask,
+    plugin: Text,
+    phase: Phase,
+    reinvocation: Reinvocation,
+    warnings: Warnings,
+    annotations: BTreeMap<String, String>,
+    steps: Vec<Step>,
+    denials: Vec<Denial>,
+    /// The source of the denial that is on its way up to the chain.
+    stopping_source: Text,
+}
+
+impl Context {
+    pub(crate) fn new(store: Arc<Store>, api_type: Option<ApiType>, ask: Ask) -> Self {
+        Self {
+            store,
+            api_type,
+            ask,
+            plugin: Text::default(),
+            phase: ask.only.unwrap_or(Phase::Admit),
+            reinvocation: Reinvocation::default(),
+            warnings: Warnings::default(),
+            annotations: BTreeMap::new(),
+            steps: Vec::new(),
+            denials: Vec::new(),
+            stopping_source: Text::default(),
+        }
+    }
+
+    /// The state to read. A reload does not replace it under a request.
+    pub fn store(&self) -> &Arc<Store> {
+        &self.store
+    }
+
+    /// The schema of the request's object, if it is built in or has a CRD.
+    pub(crate) fn api_type(&self) -> Option<&ApiType> {
+        self.api_type.as_ref()
+    }
+
+    /// When the caller stops waiting. Only work that never yields needs to look.
+    pub fn deadline(&self) -> Option<Instant> {
+        self.ask.deadline
+    }
+
+    /// The means to ask for a second mutating pass, and to remember something until then.
+    pub fn reinvocation(&mut self) -> &mut Reinvocation {
+        &mut self.reinvocation
+    }
+
+    /// Adds a warning for the user.
+    pub fn warn(&mut self, text: impl Into<String>) {
+        self.warnings.add(text.into());
+    }
+
+    /// Adds an audit annotation under a `prefix/name` key. A key keeps its first value.
+    pub fn annotate(&mut self, key: impl Into<String>, value: impl Into<String>) {
+        self.annotations.entry(key.into()).or_insert_with(|| value.into());
+    }
+
+    /// Whether steps are wanted.
+    pub(crate) fn explains(&self) -> bool {
+        self.ask.explain
+    }
+
+    /// Adds a step for the running plugin, or for one of its webhooks or policies, if steps are wanted.
+    pub(crate) fn step(
+        &mut self,
+        source: &str,
+        outcome: Outcome,
+        detail: impl ToString,
+    ) -> Option<&mut Step> {
+        self.ask.explain.then(|| {
+            self.steps.push_mut(Step {
+                plugin: self.plugin.clone(),
+                source: source.into(),
+                phase: self.phase,
+                round: u32::from(self.reinvocation.is_second_pass()),
+                outcome,
+                detail: detail.to_string(),
+                duration: Duration::ZERO,
+                change: None,
+            })
+        })
+    }
+
+    /// Refuses the request on behalf of a webhook, policy or check. When all violations are wanted,
+    /// this returns `Ok`, so that the plugin goes on to the next.
+    pub(crate) fn deny(&mut self, source: &str, status: Status) -> Verdict {
+        if self.ask.all_violations && self.denials.len() + 1 < MAX_DENIALS {
+            self.note_denial(source.into(), status);
+            return Ok(());
+        }
+        self.stopping_source = source.into();
+        Err(status.into())
+    }
+
+    /// Whether the chain goes on after a denial.
+    pub(crate) fn wants_all_violations(&self) -> bool {
+        self.ask.all_violations
+    }
+
+    /// The denials so far, which only a request for all violations outlives. With any, have no side effect.
+    pub(crate) fn denials(&self) -> &[Denial] {
+        &self.denials
+    }
+
+    /// Says who acts from now on; the engine itself has no name.
+    pub(crate) fn enter(&mut self, plugin: &Text, phase: Phase) {
+        self.plugin.clone_from(plugin);
+        self.reinvocation.enter(plugin);
+        self.phase = phase;
+    }
+
+    pub(super) fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+
+    /// Passes on a denial that the running plugin returned.
+    pub(super) fn relay(&mut self, status: Status) -> Verdict {
+        let source = std::mem::take(&mut self.stopping_source);
+        self.deny(&source, status)
+    }
+
+    fn note_denial(&mut self, source: Text, status: Status) {
+        // The second mutating pass finds again what the first one found.
+        if !self.denials.iter().any(|known| known.plugin == self.plugin && known.status == status) {
+            self.denials.push(Denial { status, plugin: self.plugin.clone(), source, phase: self.phase });
+        }
+    }
+
+    /// `stopped_by` is the denial that ended the chain, if one did.
+    pub(crate) fn into_decision(
+        mut self,
+        request: Attributes,
+        sent: Value,
+        entered: Value,
+        stopped_by: Option<Status>,
+    ) -> Decision {
+        if let Some(status) = stopped_by {
+            let source = std::mem::take(&mut self.stopping_source);
+            self.note_denial(source, status);
+        }
+        Decision {
+            request,
+            denials: self.denials,
+            warnings: self.warnings.into_list(),
+            audit_annotations: self.annotations,
+            steps: self.steps,
+            sent,
+            entered,
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! Wrappers that measure or trace, so that plugins only decide.
+
+use std::sync::Arc;
+
+use super::{Mutating, Validating};
+
+/// What a decorator is asked to wrap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Scope<'a> {
+    /// The plugin of this name.
+    Plugin(&'a str),
+    /// A whole phase, reinvocation included.
+    Phase,
+}
+
+/// Takes a plugin and gives a plugin. The wrapper passes on all three methods of [`Plugin`](super::Plugin).
+/// Of several decorators, the first one added is the outermost.
+pub trait Decorator: Send + Sync + 'static {
+    /// Wraps a mutating plugin or phase.
+    fn mutating(&self, scope: Scope, inner: Arc<dyn Mutating>) -> Arc<dyn Mutating>;
+    /// Wraps a validating plugin or phase.
+    fn validating(&self, scope: Scope, inner: Arc<dyn Validating>) -> Arc<dyn Validating>;
+}

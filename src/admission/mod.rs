@@ -1,0 +1,23 @@
+//! The core of admission: what a plugin is, and how plugins run together. No I/O and no plugin lives here.
+
+mod attributes;
+mod chain;
+mod context;
+mod decision;
+mod decorator;
+mod plugin;
+mod reinvocation;
+mod status;
+#[cfg(test)]
+mod tests;
+mod warnings;
+
+pub use attributes::{Attributes, Operation};
+pub(crate) use chain::Chain;
+pub use context::Context;
+pub use decision::{Ask, Decision, Denial, Outcome, Phase, Step, Undecided};
+pub use decorator::{Decorator, Scope};
+pub use plugin::{Mutating, Plugin, Rejection, Target, Validating, Verdict};
+pub use reinvocation::Reinvocation;
+pub(crate) use reinvocation::Reinvoker;
+pub use status::Status;

@@ -1,0 +1,1 @@
+//! Order, skipping and reinvocation.

@@ -1,0 +1,1 @@
+//! Assembly errors and the engine.

@@ -1,0 +1,48 @@
+//! Questions of the form "may this user do that?".
+
+use async_trait::async_trait;
+
+use super::Store;
+use crate::object::{Text, UserInfo};
+
+/// The fields of a SubjectAccessReview. With a `path`, it is about a non-resource URL.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Question {
+    pub(crate) user: UserInfo,
+    pub(crate) verb: Text,
+    pub(crate) path: Text,
+    pub(crate) group: Text,
+    pub(crate) version: Text,
+    pub(crate) resource: Text,
+    pub(crate) subresource: Text,
+    pub(crate) namespace: Text,
+    pub(crate) name: Text,
+    pub(crate) field_selector: Text,
+    pub(crate) label_selector: Text,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Answer {
+    pub(crate) allowed: bool,
+    pub(crate) reason: String,
+    /// Set when the question could not be fully answered.
+    pub(crate) error: Option<String>,
+}
+
+#[async_trait]
+pub(crate) trait Authorizer: Send + Sync + 'static {
+    async fn authorize(&self, store: &Store, question: &Question) -> Answer;
+}
+
+/// Allows the `system:masters` group everything, and others nothing.
+pub(super) struct Masters;
+
+#[async_trait]
+impl Authorizer for Masters {
+    async fn authorize(&self, _: &Store, question: &Question) -> Answer {
+        Answer {
+            allowed: question.user.groups.iter().any(|group| group == "system:masters"),
+            ..Answer::default()
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! What the API server and its controllers would add to a hand-written object.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::LazyLock;
+
+use crate::object::{ApiType, GroupVersionKind, Text, Value, document, prepare};
+use crate::state::kind::SERVICE_ACCOUNT;
+use crate::state::{Origin, Store, Stored};
+
+/// One time for all hand-written objects, so that a choice by age does not depend on their order.
+static CREATED: LazyLock<Text> =
+    LazyLock::new(|| jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string().into());
+
+/// Gives a normalised object what the registry sets on a create. What its author wrote of that stays.
+pub(crate) fn as_if_created(api_type: Option<&ApiType>, object: &mut Value) {
+    let written = object.clone();
+    prepare(api_type, object, &Value::Null, "");
+    object["metadata"]["uid"] = stable_uid(&written).into();
+    object["metadata"]["creationTimestamp"] = CREATED.clone().into();
+    for (key, value) in written["metadata"].members().filter(|(_, value)| !value.is_null()) {
+        object["metadata"][key.as_str()] = value.clone();
+    }
+    if is_namespace(object) && !written["metadata"]["deletionTimestamp"].is_null() {
+        object["status"]["phase"] = "Terminating".into();
+    } else {
+        for (key, value) in written["status"].members() {
+            object["status"][key.as_str()] = value.clone();
+        }
+    }
+}
+
+/// Adds the objects that controllers make for a new one, unless the store has them.
+pub(crate) fn add_companions(store: &Store, object: &Value) {
+    if is_namespace(object) && store.get(&SERVICE_ACCOUNT.key, object.name(), "default").is_none() {
+        let metadata = document!({"name": "default", "namespace": object.name()});
+        let mut account = document!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata});
+        as_if_created(None, &mut account);
+        store.insert(Stored::new(account, Origin::Implied));
+    }
+}
+
+fn is_namespace(object: &Value) -> bool {
+    GroupVersionKind::of(object).is("", "Namespace")
+}
+
+/// The same on every reload and in every replica.
+fn stable_uid(object: &Value) -> String {
+    let kind = GroupVersionKind::of(object);
+    let half = |salt: u8| {
+        let identity = (salt, &kind.group, &kind.kind, object.namespace(), object.name());
+        BuildHasherDefault::<DefaultHasher>::default().hash_one(identity)
+    };
+    uuid::Uuid::from_u64_pair(half(0), half(1)).to_string()
+}

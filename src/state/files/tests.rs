@@ -1,0 +1,1 @@
+//! Loading and reloading state files.

@@ -1,0 +1,121 @@
+//! The shared handle on the state: the current store, what plugins read of it, and whether it is loaded.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use arc_swap::ArcSwap;
+use tokio::sync::watch;
+
+use super::kind::GroupKind;
+use super::store::Definition;
+use super::{Authorizer, Compiled, Kind, Live, Reader, Store, Stored};
+use crate::object::GroupVersionKind;
+
+/// What the enabled plugins need of one kind.
+#[derive(Clone)]
+pub(crate) struct Interest {
+    pub(crate) kind: Kind,
+    /// Dotted paths, such as `status.phase`, beyond an object's identity. None for the whole object.
+    pub(crate) fields: Option<BTreeSet<&'static str>>,
+    precompile: Option<fn(&Stored) -> Vec<String>>,
+}
+
+/// Sources write through this handle, and requests take their store from it.
+pub(crate) struct State {
+    base: Arc<Store>,
+    current: ArcSwap<Store>,
+    live: Option<Arc<dyn Live>>,
+    interests: Mutex<BTreeMap<GroupKind, Interest>>,
+    ready: watch::Sender<bool>,
+}
+
+impl State {
+    /// `base` is what files are laid over: the embedded default, or the cache of `live`.
+    pub(crate) fn new(base: Arc<Store>, live: Option<Arc<dyn Live>>) -> Arc<Self> {
+        let current = ArcSwap::new(base.clone());
+        let state =
+            Self { base, current, live, interests: Mutex::default(), ready: watch::Sender::new(false) };
+        state.compile_on_load::<Definition>();
+        Arc::new(state)
+    }
+
+    /// The state of a fresh cluster, with no source behind it.
+    pub(crate) fn embedded() -> Arc<Self> {
+        Self::new(Arc::new(super::embedded::store()), None)
+    }
+
+    pub(crate) fn base(&self) -> &Arc<Store> {
+        &self.base
+    }
+
+    pub(crate) fn store(&self) -> Arc<Store> {
+        self.current.load_full()
+    }
+
+    /// Swaps in a whole store. Requests in flight keep the one they have.
+    pub(crate) fn publish(&self, store: Store) {
+        self.current.store(Arc::new(store));
+    }
+
+    pub(crate) fn live(&self) -> Option<&Arc<dyn Live>> {
+        self.live.as_ref()
+    }
+
+    /// The cluster's authorizer, or one over the state's RBAC objects.
+    pub(crate) fn authorizer(&self) -> Arc<dyn Authorizer> {
+        Arc::new(super::authorizer::Masters)
+    }
+
+    /// A reader for these fields of a kind, or with none for whole objects.
+    pub(crate) fn reader(&self, kind: Kind, fields: Option<&[&'static str]>) -> Reader {
+        let mut interests = self.lock_interests();
+        let interest = interests.entry(kind.key.clone()).or_insert_with(|| Interest {
+            kind: kind.clone(),
+            fields: Some(BTreeSet::new()),
+            precompile: None,
+        });
+        match (&mut interest.fields, fields) {
+            (Some(known), Some(more)) => known.extend(more),
+            (known, _) => *known = None,
+        }
+        Reader { kind, live: self.live.clone() }
+    }
+
+    /// A reader for whole objects that are compiled, and so checked, as they load.
+    pub(crate) fn compile_on_load<T: Compiled>(&self) -> Reader {
+        let reader = self.reader(T::KIND, None);
+        if let Some(interest) = self.lock_interests().get_mut(&T::KIND.key) {
+            interest.precompile = Some(Stored::precompile::<T>);
+        }
+        reader
+    }
+
+    pub(crate) fn interests(&self) -> Vec<Interest> {
+        self.lock_interests().values().cloned().collect()
+    }
+
+    /// Compiles an object that is about to enter a store, if its kind asks for that, and returns the faults.
+    pub(crate) fn precompile(&self, object: &Stored) -> Vec<String> {
+        let kind = GroupKind::from(&GroupVersionKind::of(object));
+        let precompile = self.lock_interests().get(&kind).and_then(|interest| interest.precompile);
+        precompile.map(|compile| compile(object)).unwrap_or_default()
+    }
+
+    fn lock_interests(&self) -> MutexGuard<'_, BTreeMap<GroupKind, Interest>> {
+        self.interests.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn set_ready(&self) {
+        self.ready.send_replace(true);
+    }
+
+    pub(crate) fn is_ready(&self) -> bool {
+        *self.ready.borrow()
+    }
+
+    /// Returns once every source has loaded.
+    pub(crate) async fn ready(&self) {
+        // The wait fails only when the sender is gone, and `self` holds it.
+        let _ = self.ready.subscribe().wait_for(|ready| *ready).await;
+    }
+}

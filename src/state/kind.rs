@@ -1,0 +1,45 @@
+//! The kinds of object that plugins read.
+
+use crate::object::{GroupVersionKind, Text};
+
+/// Names a table of the store. An object is the same object at every version.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct GroupKind {
+    pub(crate) group: Text,
+    pub(crate) kind: Text,
+}
+
+impl From<&GroupVersionKind> for GroupKind {
+    fn from(kind: &GroupVersionKind) -> Self {
+        Self { group: kind.group.clone(), kind: kind.kind.clone() }
+    }
+}
+
+/// A kind of object, with what it takes to watch it in a cluster.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Kind {
+    pub(crate) key: GroupKind,
+    pub(crate) version: Text,
+    pub(crate) resource: Text,
+}
+
+impl Kind {
+    /// For example `Kind::new("apps", "v1", "Deployment", "deployments")`.
+    pub const fn new(
+        group: &'static str,
+        version: &'static str,
+        kind: &'static str,
+        resource: &'static str,
+    ) -> Self {
+        Self {
+            key: GroupKind { group: Text::new_static(group), kind: Text::new_static(kind) },
+            version: Text::new_static(version),
+            resource: Text::new_static(resource),
+        }
+    }
+}
+
+pub(crate) const NAMESPACE: Kind = Kind::new("", "v1", "Namespace", "namespaces");
+pub(crate) const SERVICE_ACCOUNT: Kind = Kind::new("", "v1", "ServiceAccount", "serviceaccounts");
+pub(crate) const CUSTOM_RESOURCE_DEFINITION: Kind =
+    Kind::new("apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions");

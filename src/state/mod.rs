@@ -1,0 +1,22 @@
+//! The cluster state that plugins read, and where it comes from.
+
+mod authorizer;
+mod embedded;
+pub(crate) mod files;
+mod handle;
+pub(crate) mod kind;
+mod live;
+mod reader;
+mod store;
+mod stored;
+mod table;
+
+pub(crate) use authorizer::{Answer, Authorizer, Question};
+pub(crate) use handle::State;
+pub use kind::Kind;
+pub(crate) use live::{Live, LiveError};
+pub use reader::Reader;
+pub(crate) use store::Derived;
+pub use store::Store;
+pub use stored::Stored;
+pub(crate) use stored::{Compiled, Origin};

@@ -1,0 +1,198 @@
+//! The objects that one request can see: tables by kind, laid over an optional base.
+
+use std::any::{Any, TypeId};
+use std::collections::BTreeSet;
+use std::iter::successors;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use dashmap::DashMap;
+use foldhash::fast::RandomState;
+
+use super::kind::{CUSTOM_RESOURCE_DEFINITION, GroupKind};
+use super::table::Table;
+use super::{Compiled, Kind, Stored};
+use crate::object::{Catalog, CustomResource, GroupVersionKind, GroupVersionResource, Value};
+
+/// A value worked out from all objects of some kinds, such as an index. It is rebuilt when one changes.
+pub(crate) trait Derived: Send + Sync + 'static {
+    const SOURCES: &'static [Kind];
+
+    fn derive(store: &Store) -> Self;
+}
+
+/// A derived value, and the revision of its sources that it was made from.
+type Memo = Mutex<Option<(u64, Arc<dyn Any + Send + Sync>)>>;
+
+/// The state, as a request sees it. Plugins read it through a [`Reader`](super::Reader).
+#[derive(Default)]
+pub struct Store {
+    tables: DashMap<GroupKind, Table, RandomState>,
+    base: Option<Arc<Store>>,
+    derived: DashMap<TypeId, Arc<Memo>, RandomState>,
+}
+
+impl Store {
+    /// An empty layer. What is put in it hides the base's objects of the same identity.
+    pub(crate) fn over(base: Arc<Self>) -> Self {
+        Self { base: Some(base), ..Self::default() }
+    }
+
+    fn layers(&self) -> impl Iterator<Item = &Self> {
+        successors(Some(self), |layer| layer.base.as_deref())
+    }
+
+    pub(crate) fn get(&self, kind: &GroupKind, namespace: &str, name: &str) -> Option<Arc<Stored>> {
+        self.layers().find_map(|layer| layer.tables.get(kind)?.get(namespace, name))
+    }
+
+    /// One namespace's objects, by name.
+    pub(crate) fn list(&self, kind: &GroupKind, namespace: &str) -> Vec<Arc<Stored>> {
+        self.gather(kind, |table| table.list(namespace), true)
+    }
+
+    /// Every object of a kind, by namespace and name.
+    pub(crate) fn all(&self, kind: &GroupKind) -> Vec<Arc<Stored>> {
+        self.gather(kind, Table::all, false)
+    }
+
+    fn gather(
+        &self,
+        kind: &GroupKind,
+        read: impl Fn(&Table) -> Vec<Arc<Stored>>,
+        mut sorted: bool,
+    ) -> Vec<Arc<Stored>> {
+        let mut found = Vec::new();
+        for objects in self.layers().filter_map(|layer| Some(read(&*layer.tables.get(kind)?))) {
+            if found.is_empty() {
+                found = objects;
+            } else if !objects.is_empty() {
+                found.extend(objects);
+                sorted = false;
+            }
+        }
+        if !sorted {
+            // The sort is stable, so the top layer's object comes first and stays.
+            found.sort_by(|a, b| (a.namespace(), a.name()).cmp(&(b.namespace(), b.name())));
+            found.dedup_by(|a, b| (a.namespace(), a.name()) == (b.namespace(), b.name()));
+        }
+        found
+    }
+
+    pub(crate) fn has_any(&self, kind: &GroupKind) -> bool {
+        self.layers().any(|layer| layer.tables.get(kind).is_some_and(|table| !table.is_empty()))
+    }
+
+    /// Every kind that has a table.
+    pub(crate) fn kinds(&self) -> BTreeSet<GroupKind> {
+        self.layers().flat_map(|layer| layer.tables.iter().map(|table| table.key().clone())).collect()
+    }
+
+    /// Adds or replaces an object in this layer, under the kind that it states.
+    pub(crate) fn insert(&self, object: Arc<Stored>) {
+        let kind = GroupKind::from(&GroupVersionKind::of(&object));
+        self.tables.entry(kind).or_default().insert(object);
+    }
+
+    pub(crate) fn remove(&self, kind: &GroupKind, namespace: &str, name: &str) {
+        if let Some(table) = self.tables.get(kind) {
+            table.remove(namespace, name);
+        }
+    }
+
+    /// Replaces all of this layer's objects of a kind at once, as after a relist.
+    pub(crate) fn replace(&self, kind: &GroupKind, objects: impl IntoIterator<Item = Arc<Stored>>) {
+        let table = Table::default();
+        objects.into_iter().for_each(|object| table.insert(object));
+        table.touch();
+        self.tables.insert(kind.clone(), table);
+    }
+
+    /// Callers that arrive during a rebuild wait for it, so that it is done once.
+    pub(crate) fn derived<T: Derived>(&self) -> Arc<T> {
+        let revision = (T::SOURCES.iter())
+            .flat_map(|kind| self.layers().filter_map(|layer| Some(layer.tables.get(&kind.key)?.revision())))
+            .sum();
+        let known = self.derived.get(&TypeId::of::<T>()).map(|memo| memo.clone());
+        let memo = known.unwrap_or_else(|| self.derived.entry(TypeId::of::<T>()).or_default().clone());
+        let mut memo = memo.lock().unwrap_or_else(PoisonError::into_inner);
+        let current = memo.as_ref().filter(|(made_from, _)| *made_from >= revision);
+        current.and_then(|(_, value)| value.clone().downcast().ok()).unwrap_or_else(|| {
+            let value = Arc::new(T::derive(self));
+            *memo = Some((revision, value.clone()));
+            value
+        })
+    }
+
+    /// The built-in types and those that this state's CRDs define.
+    pub(crate) fn catalog(&self) -> Arc<Catalog> {
+        self.derived()
+    }
+
+    /// False only for a resource that is known to be cluster-scoped.
+    pub(crate) fn may_be_namespaced(&self, resource: &GroupVersionResource) -> bool {
+        self.catalog().by_resource(resource, "").is_none_or(|api_type| api_type.namespaced)
+    }
+}
+
+/// None for a CRD that cannot be read, whose resource then counts as unknown.
+pub(super) struct Definition(Option<Arc<CustomResource>>);
+
+impl Compiled for Definition {
+    const KIND: Kind = CUSTOM_RESOURCE_DEFINITION;
+
+    fn compile(object: &Value, faults: &mut Vec<String>) -> Self {
+        Self(CustomResource::compile(object).map(Arc::new).map_err(|fault| faults.push(fault)).ok())
+    }
+}
+
+impl Derived for Catalog {
+    const SOURCES: &'static [Kind] = &[CUSTOM_RESOURCE_DEFINITION];
+
+    fn derive(store: &Store) -> Self {
+        let definitions = store.all(&CUSTOM_RESOURCE_DEFINITION.key);
+        Self::new(definitions.iter().filter_map(|definition| definition.compiled::<Definition>().0.clone()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::object::document;
+    use crate::state::Origin;
+    use crate::state::kind::SERVICE_ACCOUNT;
+
+    fn account(name: &str, layer: &str) -> Arc<Stored> {
+        let metadata = document!({"name": name, "namespace": "shop", "uid": layer});
+        Stored::new(
+            document!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata}),
+            Origin::Cluster,
+        )
+    }
+
+    struct Names(Vec<String>);
+
+    impl Derived for Names {
+        const SOURCES: &'static [Kind] = &[SERVICE_ACCOUNT];
+
+        fn derive(store: &Store) -> Self {
+            let accounts = store.list(&SERVICE_ACCOUNT.key, "shop");
+            Self(accounts.iter().map(|a| format!("{}@{}", a.name(), a["metadata"]["uid"].text())).collect())
+        }
+    }
+
+    #[test]
+    fn a_layer_hides_its_base_and_derived_values_follow_both() {
+        let base = Arc::new(Store::default());
+        base.replace(&SERVICE_ACCOUNT.key, [account("a", "base"), account("b", "base")]);
+        let top = Store::over(base.clone());
+        top.insert(account("b", "top"));
+        assert_eq!(top.derived::<Names>().0, ["a@base", "b@top"]);
+        assert!(Arc::ptr_eq(&top.derived::<Names>(), &top.derived::<Names>()));
+
+        base.remove(&SERVICE_ACCOUNT.key, "shop", "a");
+        assert_eq!(top.derived::<Names>().0, ["b@top"]);
+        base.replace(&SERVICE_ACCOUNT.key, [account("c", "base")]);
+        assert_eq!(top.derived::<Names>().0, ["b@top", "c@base"]);
+        assert_eq!(base.derived::<Names>().0, ["c@base"]);
+    }
+}

@@ -1,0 +1,81 @@
+//! One object of the state.
+
+use std::any::Any;
+use std::fmt;
+use std::ops::Deref;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use super::Kind;
+use crate::object::Value;
+
+/// Where an object came from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    /// The embedded default, or what a controller would have added.
+    Implied,
+    File {
+        path: Arc<Path>,
+        line: usize,
+        hand_written: bool,
+    },
+    Cluster,
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Implied => formatter.write_str("the embedded default"),
+            Self::File { path, line, .. } => write!(formatter, "{}:{line}", path.display()),
+            Self::Cluster => formatter.write_str("the cluster"),
+        }
+    }
+}
+
+/// The form that objects of one kind are turned into when they load, so that no request pays for it.
+pub(crate) trait Compiled: Send + Sync + 'static {
+    const KIND: Kind;
+
+    /// Each fault names a field and a cause. A file with any is refused. An object from a cluster cannot be
+    /// refused, so the result must also say how a faulty one behaves.
+    fn compile(object: &Value, faults: &mut Vec<String>) -> Self;
+}
+
+/// An object of the state. It dereferences to its document.
+pub struct Stored {
+    object: Value,
+    origin: Origin,
+    compiled: OnceLock<Arc<dyn Any + Send + Sync>>,
+}
+
+impl Stored {
+    pub(crate) fn new(object: Value, origin: Origin) -> Arc<Self> {
+        Arc::new(Self { object, origin, compiled: OnceLock::new() })
+    }
+
+    pub(crate) fn origin(&self) -> &Origin {
+        &self.origin
+    }
+
+    /// The compiled form. A kind has only one; any other would be made anew on each call.
+    pub(crate) fn compiled<T: Compiled>(&self) -> Arc<T> {
+        let compile = || Arc::new(T::compile(&self.object, &mut Vec::new()));
+        self.compiled.get_or_init(|| compile()).clone().downcast().unwrap_or_else(|_| compile())
+    }
+
+    /// Compiles ahead of use, and returns the faults.
+    pub(super) fn precompile<T: Compiled>(&self) -> Vec<String> {
+        let mut faults = Vec::new();
+        let compiled = Arc::new(T::compile(&self.object, &mut faults));
+        self.compiled.get_or_init(|| compiled);
+        faults
+    }
+}
+
+impl Deref for Stored {
+    type Target = Value;
+
+    fn deref(&self) -> &Value {
+        &self.object
+    }
+}

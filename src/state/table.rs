@@ -1,0 +1,62 @@
+//! The objects of one kind.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use dashmap::DashMap;
+use foldhash::fast::RandomState;
+
+use super::Stored;
+use crate::object::Text;
+
+/// Objects by namespace, then by name. Cluster-scoped ones have the empty namespace.
+#[derive(Default)]
+pub(super) struct Table {
+    namespaces: DashMap<Text, BTreeMap<Text, Arc<Stored>>, RandomState>,
+    revision: AtomicU64,
+}
+
+impl Table {
+    /// Grows with each write, and is never reused by another table.
+    pub(super) fn revision(&self) -> u64 {
+        self.revision.load(Ordering::Acquire)
+    }
+
+    pub(super) fn touch(&self) {
+        static CLOCK: AtomicU64 = AtomicU64::new(1);
+        self.revision.fetch_max(CLOCK.fetch_add(1, Ordering::Relaxed), Ordering::Release);
+    }
+
+    pub(super) fn get(&self, namespace: &str, name: &str) -> Option<Arc<Stored>> {
+        self.namespaces.get(namespace)?.get(name).cloned()
+    }
+
+    pub(super) fn list(&self, namespace: &str) -> Vec<Arc<Stored>> {
+        self.namespaces.get(namespace).map(|names| names.values().cloned().collect()).unwrap_or_default()
+    }
+
+    /// In no order.
+    pub(super) fn all(&self) -> Vec<Arc<Stored>> {
+        self.namespaces.iter().flat_map(|names| names.values().cloned().collect::<Vec<_>>()).collect()
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.namespaces.is_empty()
+    }
+
+    pub(super) fn insert(&self, object: Arc<Stored>) {
+        let metadata = &object["metadata"];
+        let (namespace, name) = (metadata["namespace"].to_text(), metadata["name"].to_text());
+        self.namespaces.entry(namespace).or_default().insert(name, object);
+        self.touch();
+    }
+
+    pub(super) fn remove(&self, namespace: &str, name: &str) {
+        self.namespaces.remove_if_mut(namespace, |_, names| {
+            names.remove(name);
+            names.is_empty()
+        });
+        self.touch();
+    }
+}
