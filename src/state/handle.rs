@@ -63,6 +63,9 @@ impl State {
 
     /// The cluster's authorizer, or one over the state's RBAC objects.
     pub(crate) fn authorizer(&self) -> Arc<dyn Authorizer> {
+        if let Some(authorizer) = self.live.as_ref().and_then(|live| live.authorizer()) {
+            return authorizer;
+        }
         Arc::new(super::authorizer::Masters)
     }
 

@@ -14,7 +14,7 @@ mod table;
 pub(crate) use authorizer::{Answer, Authorizer, Question};
 pub(crate) use handle::State;
 pub use kind::Kind;
-pub(crate) use live::{Live, LiveError};
+pub(crate) use live::{Live, LiveError, WriteError};
 pub use reader::Reader;
 pub(crate) use store::Derived;
 pub use store::Store;

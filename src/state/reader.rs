@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Kind, Live, LiveError, Store, Stored};
+use super::{Kind, Live, LiveError, Store, Stored, WriteError};
+use crate::object::Value;
 
 /// Reads one kind from a request's store. Asking for a reader is what makes admitd watch that kind.
 ///
@@ -51,6 +52,16 @@ impl Reader {
             Some(live) => live.list(&self.kind, namespace).await,
             None => Ok(Vec::new()),
         }
+    }
+
+    /// Creates an object in the cluster. Without one, which `can_lag` tells, it fails.
+    pub(crate) async fn create(&self, object: &Value) -> Result<Arc<Stored>, WriteError> {
+        self.live.as_ref().ok_or_else(WriteError::read_only)?.create(&self.kind, object).await
+    }
+
+    /// Writes an object's status to the cluster; see [`Live::update_status`].
+    pub(crate) async fn update_status(&self, object: &Value) -> Result<Arc<Stored>, WriteError> {
+        self.live.as_ref().ok_or_else(WriteError::read_only)?.update_status(&self.kind, object).await
     }
 
     /// The cached object, or on a miss the cluster's.
