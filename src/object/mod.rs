@@ -21,7 +21,9 @@ pub use map::Map;
 pub(crate) use prepare::prepare;
 pub(crate) use quantity::{Quantity, QuantityError, QuantityFormat};
 pub(crate) use quote::quote;
-pub(crate) use schema::{ApiType, Catalog, CustomResource, FieldError, UnknownField};
+pub(crate) use schema::{
+    ApiType, Catalog, CustomResource, FieldError, MergeError, ProtobufError, UnknownField, decode_protobuf,
+};
 pub(crate) use selector::{Selector, SelectorError, SelectorOperator};
 pub use value::{List, Text, Value};
 

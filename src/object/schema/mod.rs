@@ -1,10 +1,12 @@
 //! What admitd knows about each kind: the generated table for built-in ones, and CRDs' own schemas.
 
 mod api_type;
+mod apply;
 mod catalog;
 mod custom;
 mod node;
 mod normalize;
+mod protobuf;
 mod rewrite;
 mod scalar;
 mod structural;
@@ -14,8 +16,10 @@ mod tests;
 mod unknown;
 
 pub(crate) use api_type::ApiType;
+pub(crate) use apply::MergeError;
 pub(crate) use catalog::Catalog;
 pub(crate) use custom::CustomResource;
+pub(crate) use protobuf::{ProtobufError, decode_protobuf};
 pub(crate) use unknown::UnknownField;
 
 use super::Value;

@@ -2,6 +2,7 @@
 
 use super::structural::{Structural, is_resource_field};
 use super::table::{Merge, Shape, StructId, TABLE};
+use crate::object::Value;
 
 /// The schema of one place in a document.
 #[derive(Clone, Copy)]
@@ -40,6 +41,23 @@ impl<'a> Node<'a> {
                 schema.member(name).map(Self::Custom).or(schema.preserves_unknown.then_some(Self::Free))
             }
             Self::BuiltIn(..) | Self::Free => Some(Self::Free),
+        }
+    }
+
+    /// Whether the schema names this member, as opposed to taking any.
+    pub(super) fn declares(self, name: &str) -> bool {
+        match self {
+            Self::Custom(schema) => {
+                schema.properties.contains_key(name) || schema.is_resource && is_resource_field(name)
+            }
+            _ => self.struct_id().is_some_and(|id| id.get().field(name).is_some()),
+        }
+    }
+
+    pub(super) fn default_of(self, name: &str) -> Option<&'a Value> {
+        match self {
+            Self::Custom(schema) => schema.properties.get(name)?.default.as_ref(),
+            _ => self.struct_id()?.get().field(name)?.default.as_ref(),
         }
     }
 

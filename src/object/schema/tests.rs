@@ -4,7 +4,24 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::*;
-use crate::object::GroupVersionKind;
+use crate::object::{GroupVersionKind, document};
+
+pub(in crate::object) fn built_in(api_version: &str, kind: &str) -> &'static ApiType {
+    Catalog::built_in().by_kind(&GroupVersionKind::from_api_version(api_version, kind)).unwrap()
+}
+
+/// A definition of `trains.rail.example.com` with these versions.
+pub(in crate::object) fn definition(versions: Value) -> Value {
+    document!({"spec": {
+        "group": "rail.example.com", "scope": "Namespaced", "names": {"kind": "Train", "plural": "trains"},
+        "versions": versions,
+    }})
+}
+
+pub(in crate::object) fn custom(schema: Value) -> ApiType {
+    let crd = definition(document!([{"name": "v1", "served": true, "schema": {"openAPIV3Schema": schema}}]));
+    CustomResource::compile(&crd).unwrap().endpoints.pop().unwrap().1
+}
 
 /// Each recording in a folder of tests/conformance, with its file's name.
 pub(in crate::object) fn recordings(folder: &str) -> Vec<(String, Value)> {

@@ -1,0 +1,1 @@
+//! Decodes bodies that Go encoded.
