@@ -63,18 +63,23 @@ impl Index {
 #[derive(Debug, Default)]
 pub(crate) struct Catalog {
     custom: Index,
+    /// With the versions that are not served.
+    custom_versions: Index,
 }
 
 impl Catalog {
     /// The built-in types and those of these definitions.
     pub(crate) fn new(crds: impl IntoIterator<Item = Arc<CustomResource>>) -> Self {
-        let mut custom = Index::default();
+        let (mut custom, mut custom_versions) = (Index::default(), Index::default());
         for crd in crds {
             for (subresource, api_type) in &crd.endpoints {
                 custom.add(subresource, api_type.clone());
             }
+            for (subresource, api_type) in &crd.versions {
+                custom_versions.add(subresource, api_type.clone());
+            }
         }
-        Self { custom }
+        Self { custom, custom_versions }
     }
 
     /// The built-in types alone.
@@ -112,6 +117,24 @@ impl Catalog {
         self.named(resource)
             .filter(move |(subresource, found)| subresource.is_empty() && found.resource.group == group)
             .map(|(_, found)| found)
+    }
+
+    /// The other endpoints that serve the same stored objects. Only Events are in two groups.
+    /// Built-in alpha and beta versions are left out, as a cluster does not serve them by default.
+    pub(crate) fn equivalents<'a>(
+        &'a self,
+        resource: &'a GroupVersionResource,
+        subresource: &'a str,
+    ) -> impl Iterator<Item = &'a ApiType> {
+        let is_event = |of: &GroupVersionResource| of.is("", "events") || of.is("events.k8s.io", "events");
+        (BUILT_IN.named(&resource.resource).iter())
+            .filter(|(_, other)| matches!(other.resource.version.as_str(), "v1" | "v2"))
+            .chain(self.custom_versions.named(&resource.resource))
+            .filter(move |(name, other)| *name == subresource && other.resource != *resource)
+            .map(|(_, other)| other)
+            .filter(move |other| {
+                other.resource.group == resource.group || is_event(&other.resource) && is_event(resource)
+            })
     }
 
     fn named<'a>(&'a self, resource: &str) -> impl Iterator<Item = &'a (&'static str, ApiType)> + use<'a> {

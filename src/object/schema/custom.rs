@@ -12,6 +12,8 @@ use crate::object::{GroupVersionKind, GroupVersionResource, Text, Value};
 pub(crate) struct CustomResource {
     /// Each served version and its subresources.
     pub(super) endpoints: Vec<(&'static str, ApiType)>,
+    /// The same for every version, since one that is not served is still an equivalent of the others.
+    pub(super) versions: Vec<(&'static str, ApiType)>,
 }
 
 impl CustomResource {
@@ -30,13 +32,11 @@ impl CustomResource {
             _ => return Err(FieldError::new("must be Namespaced or Cluster").in_member("scope")),
         };
         let scale = Catalog::built_in().by_kind(&GroupVersionKind::new("autoscaling", "v1", "Scale"));
-        let mut endpoints = Vec::new();
+        let (mut served, mut versions) = (Vec::new(), Vec::new());
         for (index, version) in spec["versions"].items().iter().enumerate() {
             let locate = |error: FieldError| error.in_entry(index).in_member("versions");
             let name = required(version, "name").map_err(locate)?;
-            if !version["served"].is_true() {
-                continue;
-            }
+            let mut endpoints = Vec::new();
             let has = |subresource: &str| !version["subresources"][subresource].is_null();
             let root = Structural::root(
                 &version["schema"]["openAPIV3Schema"],
@@ -63,8 +63,12 @@ impl CustomResource {
                 ));
             }
             endpoints.push(("", api_type));
+            if version["served"].is_true() {
+                served.extend(endpoints.iter().cloned());
+            }
+            versions.extend(endpoints);
         }
-        Ok(Self { endpoints })
+        Ok(Self { endpoints: served, versions })
     }
 }
 
