@@ -1,0 +1,169 @@
+"""The processes that end-to-end tests drive: a real cluster, and admitd with a gRPC client."""
+
+import json
+import os
+import re
+import subprocess
+import time
+import uuid
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import grpc
+import requests
+from cluster import TOKEN, ApiServer, Etcd, free_port, stop
+from google.protobuf import descriptor_pool, json_format, message_factory
+from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
+from replay import SERVICE
+
+T = TypeVar("T")
+
+
+def binary() -> str:
+    if "ADMITD" not in os.environ:
+        raise RuntimeError("ADMITD names no binary: start these tests with tests/e2e/run")
+    return os.environ["ADMITD"]
+
+
+def eventually(probe: Callable[[], T], seconds: float = 60) -> T:
+    """The first true result of a probe."""
+    deadline = time.monotonic() + seconds
+    while not (result := probe()):
+        assert time.monotonic() < deadline, f"still {result!r} after {seconds} s"
+        time.sleep(0.05)
+    return result
+
+
+def unique(prefix: str) -> str:
+    """A name that no other test on the shared cluster has."""
+    return f"{prefix}-{uuid.uuid4().hex[:8]}"
+
+
+def manifest(api_version: str, kind: str, name: str, namespace: str = "", **fields: Any) -> dict:
+    metadata = {"name": name} | ({"namespace": namespace} if namespace else {}) | fields.pop("metadata", {})
+    return {"apiVersion": api_version, "kind": kind, "metadata": metadata, **fields}
+
+
+def pod(namespace: str, name: str = "web", **spec: Any) -> dict:
+    return manifest("v1", "Pod", name, namespace, spec={"containers": [{"name": "app", "image": "app:1"}], **spec})
+
+
+class Cluster(ApiServer):
+    """etcd and kube-apiserver, without controllers."""
+
+    def __init__(self, home: Path, flags: list[str] | None = None):
+        self.home, self.etcd, self.ca_file = home, Etcd(home), home / "certs/apiserver.crt"
+        try:
+            super().__init__(home, self.etcd, flags or [])
+        except BaseException:
+            stop(self.etcd.process)
+            raise
+
+    def close(self) -> None:
+        stop(self.process)
+        stop(self.etcd.process)
+
+    def restart(self, *more_flags: str) -> None:
+        """Kills the API server if it runs, and starts it again at the same address."""
+        stop(self.process)
+        command = [*self.process.args, *more_flags]  # type: ignore[misc]
+        self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=self.log.open("a"))
+        self._wait_until_ready()
+
+    def kubeconfig(self, token: str = TOKEN, server: str = "") -> str:
+        """The path of a new kubeconfig, by default the administrator's."""
+        path = self.home / unique("kubeconfig")
+        cluster = {"server": server or self.url, "certificate-authority": str(self.ca_file)}
+        path.write_text(json.dumps({
+            "apiVersion": "v1", "kind": "Config", "current-context": "e2e",
+            "clusters": [{"name": "e2e", "cluster": cluster}],
+            "users": [{"name": "e2e", "user": {"token": token}}],
+            "contexts": [{"name": "e2e", "context": {"cluster": "e2e", "user": "e2e"}}]}))
+        return str(path)
+
+    def must(self, method: str, path: str, body: object = None, **options: Any) -> dict:
+        reply = self.call(method, path, body, **options)
+        assert reply.ok, f"{method} {path}: {reply.text}"
+        return reply.json()
+
+    def create(self, obj: dict) -> dict:
+        return self.must("POST", self.path(obj, named=False), obj)
+
+    def get(self, obj: dict) -> dict:
+        return self.must("GET", self.path(obj))
+
+    def patch(self, obj: dict, patch: dict, subresource: str = "") -> dict:
+        path = self.path(obj) + (f"/{subresource}" if subresource else "")
+        return self.must("PATCH", path, patch, content_type="application/merge-patch+json")
+
+    def delete(self, obj: dict) -> dict:
+        return self.must("DELETE", self.path(obj))
+
+    def namespace(self, **labels: str) -> str:
+        """A new namespace, with the default ServiceAccount that a controller would add."""
+        name = unique("e2e")
+        self.create(manifest("v1", "Namespace", name, metadata={"labels": labels}))
+        self.create(manifest("v1", "ServiceAccount", "default", name))
+        return name
+
+
+class Admitd:
+    """`admitd serve` on free loopback ports."""
+
+    def __init__(self, home: Path, *flags: str, env: dict[str, str] | None = None):
+        self.address, self.metrics_address = (f"127.0.0.1:{free_port()}" for _ in range(2))
+        self.log = home / f"{unique('admitd')}.log"
+        command = [binary(), "serve", "--listen", self.address, "--metrics-listen", self.metrics_address, *flags]
+        self.process = subprocess.Popen(command, stdout=self.log.open("w"), stderr=subprocess.STDOUT,
+                                        env=os.environ | (env or {}))
+        self.channel = grpc.insecure_channel(self.address, [("grpc.enable_http_proxy", 0)])
+        self.http = requests.Session()
+        self.http.trust_env = False
+        self._service: Any = None
+
+    def close(self) -> None:
+        self.channel.close()
+        stop(self.process)
+
+    def wait_for(self, path: str) -> None:
+        """Waits until /healthz or /readyz says yes."""
+        def answers() -> bool:
+            assert self.process.poll() is None, f"admitd has ended:\n{self.log.read_text()}"
+            try:
+                return self.http.get(f"http://{self.metrics_address}{path}", timeout=10).ok
+            except requests.ConnectionError:
+                return False
+
+        eventually(answers)
+        grpc.channel_ready_future(self.channel).result(timeout=30)
+        descriptors = descriptor_pool.DescriptorPool(ProtoReflectionDescriptorDatabase(self.channel))
+        self._service = descriptors.FindServiceByName(SERVICE)
+
+    def is_ready(self) -> bool:
+        return self.http.get(f"http://{self.metrics_address}/readyz", timeout=10).ok
+
+    def call(self, rpc: str, request: dict, timeout: float = 40) -> dict:
+        """One RPC, with both messages in protobuf's JSON form."""
+        method = self._service.FindMethodByName(rpc)
+        sent, received = map(message_factory.GetMessageClass, (method.input_type, method.output_type))
+        stub = self.channel.unary_unary(f"/{SERVICE}/{rpc}", sent.SerializeToString, received.FromString)
+        return json_format.MessageToDict(stub(json_format.ParseDict(request, sent()), timeout=timeout))
+
+    def review(self, obj: dict | None, operation: str = "CREATE", timeout: float = 40, **attributes: Any) -> dict:
+        """The decision, always with `allowed`, `message` and the resulting `object`. The user is an administrator."""
+        attributes = {"userInfo": {"username": "admin", "groups": ["system:masters"]}, "object": obj,
+                      "operation": f"OPERATION_{operation}"} | attributes
+        attributes |= {key: json.dumps(attributes[key]) for key in ("object", "oldObject") if attributes.get(key)}
+        decision = self.call("Review", {"attributes": attributes}, timeout)["decision"]
+        return decision | {"allowed": decision.get("allowed", False),
+                           "message": decision.get("status", {}).get("message", ""),
+                           "object": json.loads(decision["object"]) if "object" in decision else obj}
+
+    def metric(self, name: str, **labels: str) -> float:
+        """The sum of a metric's series that have these labels. It fails if there is none."""
+        text = self.http.get(f"http://{self.metrics_address}/metrics", timeout=10).text
+        series = re.findall(rf"^{name}(\{{.*\}})? (\S+)$", text, re.MULTILINE)
+        values = [float(value) for found, value in series if all(f'{k}="{v}"' in found for k, v in labels.items())]
+        assert values, f"no {name} with {labels}"
+        return sum(values)
