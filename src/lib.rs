@@ -21,10 +21,12 @@ pub mod admission;
 mod assembly;
 mod cel;
 pub mod cli;
+mod crypto;
 pub mod object;
 pub mod plugins;
 mod server;
 pub mod state;
+mod telemetry;
 
 pub use assembly::{Builder, Engine, Handles, StartError};
 /// For implementing [`Mutating`](admission::Mutating) and [`Validating`](admission::Validating).

@@ -62,6 +62,11 @@ impl Context {
         self.ask.deadline
     }
 
+    /// The trace to pass on in outgoing calls.
+    pub(crate) fn trace(&self) -> opentelemetry::Context {
+        opentelemetry::Context::current()
+    }
+
     /// The means to ask for a second mutating pass, and to remember something until then.
     pub fn reinvocation(&mut self) -> &mut Reinvocation {
         &mut self.reinvocation

@@ -22,3 +22,23 @@ pub trait Decorator: Send + Sync + 'static {
     /// Wraps a validating plugin or phase.
     fn validating(&self, scope: Scope, inner: Arc<dyn Validating>) -> Arc<dyn Validating>;
 }
+
+/// Makes `Wrapper<P>` a plugin for the same requests as its field `inner`.
+macro_rules! forward_plugin {
+    ($wrapper:ident) => {
+        impl<P: $crate::admission::Plugin + ?Sized> $crate::admission::Plugin for $wrapper<P> {
+            fn handles(&self, operation: $crate::admission::Operation) -> bool {
+                self.inner.handles(operation)
+            }
+
+            fn covers(&self, target: &$crate::admission::Target) -> bool {
+                self.inner.covers(target)
+            }
+
+            fn has_work(&self, target: &$crate::admission::Target, store: &$crate::state::Store) -> bool {
+                self.inner.has_work(target, store)
+            }
+        }
+    };
+}
+pub(crate) use forward_plugin;

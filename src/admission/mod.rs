@@ -16,6 +16,7 @@ pub use attributes::{Attributes, Operation};
 pub(crate) use chain::Chain;
 pub use context::Context;
 pub use decision::{Ask, Decision, Denial, Outcome, Phase, Step, Undecided};
+pub(crate) use decorator::forward_plugin;
 pub use decorator::{Decorator, Scope};
 pub use plugin::{Mutating, Plugin, Rejection, Target, Validating, Verdict};
 pub use reinvocation::Reinvocation;

@@ -1,0 +1,97 @@
+//! Structured logs on standard error, one event a line.
+
+use std::fmt::{self, Write};
+
+use opentelemetry_sdk::trace::SdkTracer;
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::field::MakeExt;
+use tracing_subscriber::filter::{FilterExt, filter_fn};
+use tracing_subscriber::layer::SubscriberExt;
+use tracing_subscriber::util::SubscriberInitExt;
+use tracing_subscriber::{EnvFilter, Layer};
+
+use super::spans::TARGET;
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+/// How to log.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Logs")]
+pub(crate) struct LogOptions {
+    /// The form of log lines
+    #[arg(long, value_name = "FORMAT", default_value = "text")]
+    log_format: Format,
+
+    /// A level, or levels by module: `info,admitd=debug` adds a line for each decision
+    #[arg(long, value_name = "FILTER", env = "RUST_LOG", default_value = "info")]
+    log_level: String,
+}
+
+impl LogOptions {
+    /// Only warnings and errors, for a command that a person runs.
+    pub(crate) fn quiet() -> Self {
+        Self {
+            log_format: Format::Text,
+            log_level: std::env::var("RUST_LOG").unwrap_or_else(|_| "warn".into()),
+        }
+    }
+
+    pub(crate) fn install(&self, tracer: Option<SdkTracer>) -> Result<(), String> {
+        let levels =
+            EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).parse(&self.log_level);
+        let levels = levels.map_err(|error| format!("--log-level: {error}"))?;
+        // kube logs the bodies that it cannot parse, which may be Secrets.
+        let safe = filter_fn(|event| event.is_event() && !event.target().starts_with("kube_client::client"));
+        let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_ansi(false);
+        let lines = match self.log_format {
+            Format::Json => {
+                lines.json().flatten_event(true).with_current_span(false).with_span_list(false).boxed()
+            }
+            Format::Text => {
+                let fields =
+                    tracing_subscriber::fmt::format::debug_fn(|writer, field, value| match field.name() {
+                        "message" => write!(OneLine(writer), "{value:?}"),
+                        name => write!(OneLine(writer), "{name}={value:?}"),
+                    });
+                lines.with_target(false).fmt_fields(fields.delimited(" ")).boxed()
+            }
+        };
+        let spans = tracer.map(|tracer| {
+            let layer =
+                tracing_opentelemetry::layer().with_tracer(tracer).with_location(false).with_threads(false);
+            let layer = layer.with_target(false).with_tracked_inactivity(false);
+            layer.with_filter(filter_fn(|span| span.target() == TARGET))
+        });
+        // A program that embeds admitd may have a subscriber of its own, which then stays.
+        let _ =
+            tracing_subscriber::registry().with(lines.with_filter(levels.and(safe))).with(spans).try_init();
+        Ok(())
+    }
+}
+
+/// Escapes control characters, so that a user's text can neither forge a line nor steer a terminal.
+struct OneLine<W>(W);
+
+impl<W: Write> Write for OneLine<W> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        text.chars().try_for_each(|c| {
+            if c.is_control() { write!(self.0, "{}", c.escape_default()) } else { self.0.write_char(c) }
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_characters_stay_text() {
+        let mut line = OneLine(String::new());
+        line.write_str("a\nINFO é\u{1b}[31m").unwrap();
+        assert_eq!(line.0, r"a\nINFO é\u{1b}[31m");
+    }
+}
