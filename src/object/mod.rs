@@ -1,5 +1,6 @@
 //! Kubernetes objects: the JSON document and what can be done with one.
 
+mod aggregate;
 mod defaults;
 mod identity;
 mod json;
@@ -15,6 +16,7 @@ mod selector;
 pub(crate) mod syntax;
 mod value;
 
+pub(crate) use aggregate::aggregate;
 pub use identity::{GroupVersionKind, GroupVersionResource, UserInfo};
 pub use json::JsonError;
 pub use map::Map;

@@ -33,16 +33,3 @@ pub(crate) struct Answer {
 pub(crate) trait Authorizer: Send + Sync + 'static {
     async fn authorize(&self, store: &Store, question: &Question) -> Answer;
 }
-
-/// Allows the `system:masters` group everything, and others nothing.
-pub(super) struct Masters;
-
-#[async_trait]
-impl Authorizer for Masters {
-    async fn authorize(&self, _: &Store, question: &Question) -> Answer {
-        Answer {
-            allowed: question.user.groups.iter().any(|group| group == "system:masters"),
-            ..Answer::default()
-        }
-    }
-}

@@ -66,7 +66,7 @@ impl State {
         if let Some(authorizer) = self.live.as_ref().and_then(|live| live.authorizer()) {
             return authorizer;
         }
-        Arc::new(super::authorizer::Masters)
+        Arc::new(super::rbac::Rbac::new(self))
     }
 
     /// A reader for these fields of a kind, or with none for whole objects.
