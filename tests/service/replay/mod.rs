@@ -1,0 +1,133 @@
+//! Replays tests/conformance/cases through the real server, in the three modes of replay.py.
+//! `RECORDINGS=webhook,priority` narrows the run to the files whose names start so.
+
+mod judge;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use futures::StreamExt;
+use serde_json::{Value, json};
+
+use crate::support::{Launch, Server, proto};
+
+#[derive(Clone, Copy, Debug)]
+enum Mode {
+    Review,
+    /// Objects as their author wrote them.
+    Submitted,
+    /// Admit for a patch, then Validate.
+    Split,
+}
+
+#[tokio::test]
+async fn every_recording_gets_its_recorded_decisions() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance/cases");
+    let prefixes = std::env::var("RECORDINGS").unwrap_or_default();
+    let wanted = |path: &PathBuf| prefixes.split(',').any(|prefix| stem(path).starts_with(prefix));
+    let files = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(wanted);
+    let results = futures::stream::iter(files).map(replay_file).buffer_unordered(3).concat().await;
+    let mut faults: Vec<_> = results.iter().filter_map(|result| result.clone().err()).collect();
+    faults.sort();
+    assert!(!results.is_empty(), "no recording matches");
+    assert!(faults.is_empty(), "{} of {} failed:\n{}", faults.len(), results.len(), faults.join("\n"));
+}
+
+fn stem(path: &Path) -> &str {
+    path.file_stem().unwrap().to_str().unwrap()
+}
+
+async fn replay_file(path: PathBuf) -> Vec<Result<(), String>> {
+    let recording: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    let mut launch = Launch::new().state(recording["state"].as_array().unwrap());
+    for flag in recording["flags"].as_array().into_iter().flatten() {
+        launch = launch.flag(flag.as_str().unwrap());
+    }
+    if let Some(configuration) = recording.get("admissionConfig") {
+        launch = launch.file("admission.json", configuration.to_string());
+        launch = launch.flag("--admission-control-config-file=admission.json");
+    }
+    let server = launch.start().await;
+    let mut results = Vec::new();
+    for mode in [Mode::Review, Mode::Submitted, Mode::Split] {
+        for case in recording["cases"].as_array().unwrap() {
+            let mut request = case["request"].clone();
+            if let Mode::Submitted = mode {
+                let Some(submitted) = case.get("submitted") else { continue };
+                request["object"] = submitted.clone();
+            }
+            let decision = decide(&server, mode, request).await.map_err(|status| status.to_string());
+            let result = decision.and_then(|decision| judge::judge(case, &decision, &json!({})));
+            results.push(
+                result.map_err(|fault| format!("{}: {mode:?}: {}: {fault}", stem(&path), case["name"])),
+            );
+        }
+    }
+    results
+}
+
+/// The decision, with its object filled in even if it is unchanged.
+async fn decide(server: &Server, mode: Mode, mut request: Value) -> tonic::Result<proto::Decision> {
+    let mut decision = if let Mode::Split = mode {
+        let reply = Some(proto::ReplyOptions { patch: true, ..Default::default() });
+        let admit = proto::AdmitRequest { attributes: Some(attributes(&request)), reply };
+        let first = server.client().admit(admit).await?.into_inner().decision.unwrap();
+        if !first.allowed {
+            return Ok(first);
+        }
+        if !first.patch.is_empty() {
+            let patch: json_patch::Patch = serde_json::from_str(&first.patch).unwrap();
+            json_patch::patch(&mut request["object"], &patch).unwrap();
+        }
+        let validate = proto::ValidateRequest { attributes: Some(attributes(&request)), reply: None };
+        let mut second = server.client().validate(validate).await?.into_inner().decision.unwrap();
+        second.warnings.extend(first.warnings);
+        second.audit_annotations.extend(first.audit_annotations);
+        second
+    } else {
+        server.try_review(attributes(&request), proto::ReplyOptions::default()).await?
+    };
+    if decision.object.is_empty() {
+        decision.object = request["object"].to_string();
+    }
+    Ok(decision)
+}
+
+fn attributes(request: &Value) -> proto::Attributes {
+    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    let texts = |list: &Value| list.as_array().into_iter().flatten().map(text).collect();
+    let document = |key| request.get(key).map(Value::to_string).unwrap_or_default();
+    let (kind, resource, user) = (&request["kind"], &request["resource"], &request["userInfo"]);
+    let extra = user["extra"].as_object().into_iter().flatten();
+    proto::Attributes {
+        uid: String::new(),
+        operation: proto::Operation::from_str_name(&format!("OPERATION_{}", text(&request["operation"])))
+            .unwrap()
+            .into(),
+        kind: Some(proto::GroupVersionKind {
+            group: text(&kind["group"]),
+            version: text(&kind["version"]),
+            kind: text(&kind["kind"]),
+        }),
+        resource: Some(proto::GroupVersionResource {
+            group: text(&resource["group"]),
+            version: text(&resource["version"]),
+            resource: text(&resource["resource"]),
+        }),
+        subresource: text(&request["subResource"]),
+        namespace: text(&request["namespace"]),
+        name: text(&request["name"]),
+        object: document("object"),
+        old_object: document("oldObject"),
+        options: document("options"),
+        dry_run: request["dryRun"] == true,
+        user_info: Some(proto::UserInfo {
+            username: text(&user["username"]),
+            uid: text(&user["uid"]),
+            groups: texts(&user["groups"]),
+            extra: extra
+                .map(|(key, items)| (key.clone(), proto::ExtraValue { items: texts(items) }))
+                .collect(),
+        }),
+    }
+}
