@@ -6,6 +6,7 @@ pub(crate) mod files;
 mod handle;
 pub(crate) mod kind;
 mod live;
+pub(crate) mod quota;
 mod rbac;
 mod reader;
 mod store;

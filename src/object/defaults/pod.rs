@@ -1,9 +1,7 @@
 //! Defaults of Pods and of their parts.
 
-use std::collections::BTreeMap;
-
 use super::{drop_annotations, edit, edit_items, fill, fill_entries, image, set};
-use crate::object::{Map, Quantity, Value};
+use crate::object::{Map, Value, resources};
 
 /// What holds for a Pod but not for a template.
 pub(super) fn pod(pod: &mut Value) {
@@ -51,33 +49,8 @@ fn pod_level_resources(spec: &mut Value) {
     });
 }
 
-/// The most that the containers need at one time: all that keep running, or one init container
-/// beside the sidecars that started before it.
 fn container_totals(spec: &Value, side: &str) -> Value {
-    #[derive(Default)]
-    struct Total {
-        running: Quantity,
-        sidecars: Quantity,
-        starting: Quantity,
-    }
-    let mut totals = BTreeMap::<_, Total>::new();
-    for list in ["containers", "initContainers"] {
-        for container in spec[list].items() {
-            for (name, amount) in container["resources"][side].members() {
-                let amount = Quantity::from_value(amount).unwrap_or_default();
-                let total = totals.entry(name.clone()).or_default();
-                if list == "containers" {
-                    total.running += amount;
-                } else if container["restartPolicy"].text() == "Always" {
-                    total.running += amount;
-                    total.sidecars += amount;
-                } else {
-                    total.starting = (amount + total.sidecars).max(total.starting);
-                }
-            }
-        }
-    }
-    Value::Map(totals.into_iter().map(|(name, total)| (name, total.starting.max(total.running))).collect())
+    Value::Map(resources::container_totals(spec, side).into_iter().collect())
 }
 
 fn expose_on_host(port: &mut Value) {

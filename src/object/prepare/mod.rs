@@ -8,6 +8,8 @@ mod metadata;
 mod pod;
 mod service;
 
+pub(super) use pod::qos_class;
+
 use super::defaults::set;
 use super::{ApiType, Value};
 

@@ -91,6 +91,13 @@ impl Quantity {
         Self { digits, scale: -3, spelling: Spelling::default(), ..self }
     }
 
+    /// Rounds away from zero to a whole number, as a quota counts bytes.
+    pub(crate) fn round_up_to_whole(self) -> Self {
+        let digits = self.digits_at(self.scale.max(0)).unwrap_or_default();
+        let whole = Self { digits, scale: self.scale.max(0), spelling: Spelling::default(), ..self };
+        if whole == self { self } else { whole }
+    }
+
     /// The number in units of `10^scale`, rounded away from zero, unless that overflows.
     fn digits_at(&self, scale: i64) -> Option<i128> {
         if self.is_zero() || scale == self.scale {

@@ -58,6 +58,7 @@ pub(crate) fn load(state: &State, base: Arc<Store>, sources: &[Vec<Found>]) -> R
             store.insert(stored);
         }
     }
+    crate::state::quota::fill_statuses(&store);
     Ok(store)
 }
 

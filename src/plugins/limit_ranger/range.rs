@@ -1,0 +1,147 @@
+//! A LimitRange, compiled: its defaults, and which bounds apply to what.
+
+use super::bounds::{Asked, Bounds};
+use crate::object::resources::{amounts, container_totals};
+use crate::object::{Map, Quantity, Text, Value};
+use crate::plugins::pod::containers_mut;
+use crate::state::{Compiled, Derived, Kind, Store};
+
+const ANNOTATION: &str = "kubernetes.io/limit-ranger";
+const CONTAINER: &str = "Container";
+const POD: &str = "Pod";
+const CLAIM: &str = "PersistentVolumeClaim";
+
+pub(super) struct LimitRange {
+    default_requests: Map,
+    default_limits: Map,
+    items: Vec<Bounds>,
+}
+
+impl Compiled for LimitRange {
+    const KIND: Kind = Kind::new("", "v1", "LimitRange", "limitranges");
+
+    fn compile(object: &Value, faults: &mut Vec<String>) -> Self {
+        let items = object["spec"]["limits"].items();
+        for (index, subject) in items.iter().map(|item| item["type"].text()).enumerate() {
+            // Types with a domain belong to other systems.
+            if ![CONTAINER, POD, CLAIM].contains(&subject) && !subject.contains('/') {
+                faults.push(format!("spec.limits[{index}].type: expected {CONTAINER}, {POD} or {CLAIM}"));
+            }
+        }
+        let defaults = |field: &str| {
+            let for_containers = items.iter().filter(|item| item["type"].text() == CONTAINER);
+            for_containers
+                .flat_map(|item| amounts(&item[field]))
+                .map(|(name, amount)| (name.clone(), amount))
+                .collect()
+        };
+        Self {
+            default_requests: defaults("defaultRequest"),
+            default_limits: defaults("default"),
+            items: items.iter().map(Bounds::of).filter(|bounds| !bounds.is_empty()).collect(),
+        }
+    }
+}
+
+impl LimitRange {
+    /// Fills in what containers leave out, and lists that in an annotation.
+    pub(super) fn apply_defaults(&self, pod: &mut Value) {
+        let sides =
+            [("requests", "request", &self.default_requests), ("limits", "limit", &self.default_limits)];
+        let mut notes = Vec::new();
+        for (list, role) in [("containers", "container"), ("initContainers", "init container")] {
+            for index in 0..pod["spec"][list].items().len() {
+                for (side, noun, defaults) in sides {
+                    let Some(container) = pod["spec"][list].items().get(index) else { continue };
+                    let given = &container["resources"][side];
+                    let missing = defaults.iter().filter(|(name, _)| given.member(name).is_none());
+                    let names: Vec<&str> = missing.map(|(name, _)| name.as_str()).collect();
+                    if names.is_empty() {
+                        continue;
+                    }
+                    notes.push(format!(
+                        "{} {noun} for {role} {}",
+                        names.join(", "),
+                        container["name"].text()
+                    ));
+                    let merged: Map = defaults
+                        .iter()
+                        .chain(given.members())
+                        .map(|(name, amount)| (name.clone(), amount.clone()))
+                        .collect();
+                    if let Some(container) = containers_mut(&mut pod["spec"], list).get_mut(index) {
+                        container["resources"][side] = merged.into();
+                    }
+                }
+            }
+        }
+        if !notes.is_empty() {
+            pod["metadata"]["annotations"][ANNOTATION] =
+                format!("LimitRanger plugin set: {}", notes.join("; ")).into();
+        }
+    }
+
+    /// How a PodSpec breaks the bounds, in the order of the range's items.
+    pub(super) fn check_pod(&self, spec: &Value, pod_level_resources: bool) -> Vec<String> {
+        let mut breaches = Vec::new();
+        for bounds in &self.items {
+            if bounds.subject == CONTAINER {
+                for container in spec["containers"].items().iter().chain(spec["initContainers"].items()) {
+                    let stated = |side, name: &Text| amount(&container["resources"][side], name);
+                    let asked = |name: &Text| Asked {
+                        request: stated("requests", name),
+                        limit: stated("limits", name),
+                    };
+                    breaches.extend(bounds.check(asked));
+                }
+            } else if bounds.subject == POD {
+                let [requests, limits] = ["requests", "limits"].map(|side| {
+                    let totals = container_totals(spec, side);
+                    // Unlike a quota, a range does not see a Pod's own huge pages.
+                    move |name: &Text| {
+                        match name.as_str() {
+                            "cpu" | "memory" if pod_level_resources => amount(&spec["resources"][side], name),
+                            _ => None,
+                        }
+                        .or_else(|| totals.get(name).copied())
+                    }
+                });
+                breaches.extend(bounds.check(|name| Asked { request: requests(name), limit: limits(name) }));
+            }
+        }
+        breaches
+    }
+
+    pub(super) fn check_claim(&self, spec: &Value) -> Vec<String> {
+        let requested = |name: &Text| amount(&spec["resources"]["requests"], name);
+        let for_claims = self.items.iter().filter(|bounds| bounds.subject == CLAIM);
+        for_claims.flat_map(|bounds| bounds.check_requests(requested)).collect()
+    }
+}
+
+fn amount(list: &Value, name: &str) -> Option<Quantity> {
+    Quantity::from_value(list.member(name)?).ok()
+}
+
+/// What the ranges of all namespaces together can do.
+#[derive(Default)]
+pub(super) struct Reach {
+    pub(super) has_defaults: bool,
+    pub(super) bounds_pods: bool,
+    pub(super) bounds_claims: bool,
+}
+
+impl Derived for Reach {
+    const SOURCES: &'static [Kind] = &[LimitRange::KIND];
+
+    fn derive(store: &Store) -> Self {
+        let mut reach = Self::default();
+        for range in store.all(&LimitRange::KIND.key).iter().map(|stored| stored.compiled::<LimitRange>()) {
+            let bounds = |subject: &str| range.items.iter().any(|bounds| bounds.subject == subject);
+            reach.has_defaults |= !(range.default_requests.is_empty() && range.default_limits.is_empty());
+            reach.bounds_pods |= bounds(CONTAINER) || bounds(POD);
+            reach.bounds_claims |= bounds(CLAIM);
+        }
+        reach
+    }
+}

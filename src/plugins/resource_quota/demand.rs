@@ -1,0 +1,55 @@
+//! What one request adds to one quota, and whether that fits.
+
+use std::sync::Arc;
+
+use crate::object::quota::Quota;
+use crate::object::resources::{ResourceList, add_to};
+use crate::object::{Quantity, Text, Value};
+use crate::state::Stored;
+
+pub(super) struct Demand {
+    /// The quota as the request found it.
+    pub(super) quota: Arc<Stored>,
+    /// Of everything, since the quota may gain a limit before it is charged.
+    pub(super) amounts: ResourceList,
+    /// False for a status update, which reports what has happened and so cannot be refused.
+    pub(super) binding: bool,
+}
+
+impl Demand {
+    /// The cause of a denial, if the demand does not fit in this state of its quota.
+    pub(super) fn excess_over(&self, quota: &Quota) -> Option<String> {
+        let used = |name: &Text| quota.used.get(name).copied().unwrap_or_default();
+        let exceeded: Vec<(&Text, [Quantity; 3])> = (self.amounts.iter().filter(|_| self.binding))
+            .filter_map(|(name, amount)| Some((name, [*amount, *quota.hard.get(name)?, used(name)])))
+            .filter(|(_, [amount, hard, used])| *used + *amount > *hard)
+            .collect();
+        if exceeded.is_empty() {
+            return None;
+        }
+        let [requested, limited, used] = [0, 1, 2].map(|column| {
+            let cells =
+                exceeded.iter().filter_map(|(name, row)| Some(format!("{name}={}", row.get(column)?)));
+            cells.collect::<Vec<_>>().join(",")
+        });
+        Some(format!(
+            "exceeded quota: {}, requested: {requested}, used: {used}, limited: {limited}",
+            self.quota.name()
+        ))
+    }
+
+    pub(super) fn add_to(&self, quota: &mut Quota) {
+        for (name, amount) in self.amounts.iter().filter(|(name, _)| quota.hard.contains_key(*name)) {
+            add_to(&mut quota.used, name, *amount);
+        }
+    }
+}
+
+/// A stored quota with the usage of `charged`, unless that is no change.
+pub(super) fn with_usage(stored: &Stored, charged: &Quota) -> Option<Value> {
+    (stored.compiled::<Quota>().used != charged.used).then(|| {
+        let mut object = Value::clone(stored);
+        object["status"]["used"] = Value::Map(charged.used.clone().into_iter().collect());
+        object
+    })
+}

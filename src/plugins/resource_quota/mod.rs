@@ -1,0 +1,155 @@
+//! ResourceQuota: refuses what would take a namespace past a quota's limits, and what `limitedResources` allows
+//! only under a quota. With `--charge-quota` it also adds what it admits to the quota's status.
+
+mod assess;
+mod demand;
+mod ledger;
+mod limited;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+
+use self::assess::Assessment;
+use self::ledger::{ChargeError, Ledger};
+use self::limited::Limited;
+use super::{Registration, Setup, SetupError};
+use crate::admission::{
+    Attributes, Context, Operation, Plugin, Status, Target, Undecided, Validating, Verdict,
+};
+use crate::object::Text;
+use crate::object::quota::{Evaluator, Measure, PodRules, Quota};
+use crate::state::{Compiled, Derived, Kind, Origin, Reader, Store, Stored};
+
+pub(super) fn registration() -> Registration {
+    Registration::validating("ResourceQuota", |setup| {
+        Ok(ResourceQuota {
+            quotas: setup.compiled::<Quota>(),
+            limited: Limited::configured(setup)?,
+            rules: PodRules {
+                pod_level: setup.gate("PodLevelResources"),
+                resizable: setup.gate("InPlacePodVerticalScaling"),
+            },
+            ledger: ledger(setup)?,
+        })
+    })
+}
+
+fn ledger(setup: &Setup) -> Result<Option<Arc<Ledger>>, SetupError> {
+    if !(setup.shared.settings.charge_quota && setup.may_write) {
+        return Ok(None);
+    }
+    let missing =
+        || SetupError::Missing("a cluster for --charge-quota: give --kubeconfig or --in-cluster".into());
+    Ok(Some(Ledger::new(setup.shared.state.live().ok_or_else(missing)?.clone())))
+}
+
+/// The quotas that an admitted request changes, as they stand after it, ready to be laid over the store.
+/// The request's object is the one that would be stored.
+pub(crate) fn quotas_after(store: &Store, request: &Attributes) -> Vec<Arc<Stored>> {
+    let Some(evaluator) = evaluator_for(request, PodRules::default()) else { return Vec::new() };
+    let quotas = store.list(&Quota::KIND.key, &request.namespace);
+    let demands = Assessment::of(request, &evaluator, &quotas).map(|assessment| assessment.demands);
+    let charged = demands.unwrap_or_default().into_iter().filter_map(|demand| {
+        let mut quota = Quota::of(&demand.quota);
+        demand.add_to(&mut quota);
+        Some(Stored::new(demand::with_usage(&demand.quota, &quota)?, demand.quota.origin().clone()))
+    });
+    charged.collect()
+}
+
+/// Whether requests of this class can use more of anything.
+fn can_consume(operation: Operation, measure: Measure, subresource: &str) -> bool {
+    match (operation, measure, subresource) {
+        (Operation::Create, _, "") => true,
+        (Operation::Update, Measure::Pods, "resize")
+        | (Operation::Update, Measure::VolumeClaims, "status") => true,
+        (Operation::Update, measure, "") => measure != Measure::CountOnly,
+        _ => false,
+    }
+}
+
+/// None if quotas have nothing to say about the request.
+fn evaluator_for(request: &Attributes, rules: PodRules) -> Option<Evaluator> {
+    Evaluator::new(&request.resource, rules).filter(|evaluator| {
+        let plain_update = request.operation == Operation::Update && request.subresource.is_empty();
+        !request.namespace.is_empty()
+            && can_consume(request.operation, evaluator.measure, &request.subresource)
+            && (!plain_update || evaluator.minds_update(&request.object, &request.old_object))
+    })
+}
+
+struct ResourceQuota {
+    quotas: Reader,
+    limited: Limited,
+    rules: PodRules,
+    ledger: Option<Arc<Ledger>>,
+}
+
+/// Every name that a quota of any namespace limits.
+struct LimitedNames(BTreeSet<Text>);
+
+impl Derived for LimitedNames {
+    const SOURCES: &'static [Kind] = &[Quota::KIND];
+
+    fn derive(store: &Store) -> Self {
+        let mut names = BTreeSet::new();
+        for quota in store.all(&Quota::KIND.key) {
+            names.extend(quota.compiled::<Quota>().hard.keys().cloned());
+        }
+        Self(names)
+    }
+}
+
+impl Plugin for ResourceQuota {
+    fn handles(&self, operation: Operation) -> bool {
+        matches!(operation, Operation::Create | Operation::Update)
+    }
+
+    fn covers(&self, target: &Target) -> bool {
+        Measure::of(target.resource)
+            .is_some_and(|measure| can_consume(target.operation, measure, target.subresource))
+    }
+
+    fn has_work(&self, target: &Target, store: &Store) -> bool {
+        let Some(evaluator) = Evaluator::new(target.resource, self.rules) else { return false };
+        store.may_be_namespaced(target.resource)
+            && (self.limited.concerns(target.resource, evaluator.measure)
+                || store.derived::<LimitedNames>().0.iter().any(|name| evaluator.measures(name)))
+    }
+}
+
+#[async_trait]
+impl Validating for ResourceQuota {
+    async fn validate(&self, request: &Attributes, context: &mut Context) -> Verdict {
+        let quotas = self.quotas.list(context.store(), &request.namespace);
+        if quotas.is_empty() && self.limited.is_empty() {
+            return Ok(());
+        }
+        let Some(evaluator) = evaluator_for(request, self.rules) else { return Ok(()) };
+        let assessment = Assessment::of(request, &evaluator, &quotas)
+            .map_err(|cause| Status::forbidden(request, cause))?;
+        if !assessment.consumes {
+            return Ok(());
+        }
+        self.limited.require_cover(request, &evaluator, &assessment, &quotas)?;
+
+        let mut demands = assessment.demands;
+        for demand in &demands {
+            if let Some(excess) = demand.excess_over(&demand.quota.compiled()) {
+                context.deny(demand.quota.name(), Status::forbidden(request, excess))?;
+            }
+        }
+        let will_be_stored = !request.dry_run && context.denials().is_empty();
+        let Some(ledger) = self.ledger.as_ref().filter(|_| will_be_stored) else { return Ok(()) };
+        demands.retain(|demand| *demand.quota.origin() == Origin::Cluster);
+        ledger.charge(&request.namespace, demands).await.map_err(|error| match error {
+            ChargeError::Exceeded(excess) => Status::forbidden(request, excess).into(),
+            ChargeError::Overloaded => Undecided::Unavailable(error.to_string()).into(),
+            ChargeError::TimedOut | ChargeError::Failed { .. } => Status::internal(error).into(),
+        })
+    }
+}

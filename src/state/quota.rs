@@ -1,0 +1,63 @@
+//! ResourceQuotas in the state, and the status that the quota controller would give a hand-written one.
+
+use super::{Compiled, Kind, Origin, Store, Stored};
+use crate::object::quota::{Evaluator, PodRules, Quota, is_measured};
+use crate::object::resources::{ResourceList, add_to};
+use crate::object::{GroupVersionKind, Value, quote};
+
+impl Compiled for Quota {
+    const KIND: Kind = Kind::new("", "v1", "ResourceQuota", "resourcequotas");
+
+    fn compile(object: &Value, faults: &mut Vec<String>) -> Self {
+        let quota = Self::of(object);
+        faults.extend(quota.scopes.iter().filter_map(|scope| Some(format!("spec: {}", scope.fault()?))));
+        // An API server refuses these too, and a misspelled limit would hold nothing back.
+        let unknown =
+            object["spec"]["hard"].members().filter(|(name, _)| !name.contains('/') && !is_measured(name));
+        faults.extend(
+            unknown.map(|(name, _)| format!("spec.hard: {} is no standard resource for quota", quote(name))),
+        );
+        quota
+    }
+}
+
+/// Fills in the status of every hand-written quota. It is for when all other objects are in the store.
+pub(super) fn fill_statuses(store: &Store) {
+    for stored in store.all(&Quota::KIND.key) {
+        if matches!(stored.origin(), Origin::File { hand_written: true, .. }) {
+            let mut object = Value::clone(&stored);
+            fill_status(store, &mut object);
+            store.insert(Stored::new(object, stored.origin().clone()));
+        }
+    }
+}
+
+/// Takes a quota's limits from its spec and its usage from the store's objects, except where they are given.
+pub(crate) fn fill_status(store: &Store, object: &mut Value) {
+    if object["status"]["hard"].is_null() && !object["spec"]["hard"].is_null() {
+        object["status"]["hard"] = object["spec"]["hard"].clone();
+    }
+    let mut quota = Quota::of(object);
+    quota.hard.retain(|name, _| is_measured(name) && !quota.used.contains_key(name));
+    let usage = usage_in(store, object.namespace(), &quota);
+    for name in quota.hard.keys() {
+        object["status"]["used"][name.as_str()] = usage.get(name).copied().unwrap_or_default().into();
+    }
+}
+
+fn usage_in(store: &Store, namespace: &str, quota: &Quota) -> ResourceList {
+    let catalog = store.catalog();
+    let mut total = ResourceList::new();
+    for kind in store.kinds() {
+        let objects = store.list(&kind, namespace);
+        let api_type = objects.first().and_then(|object| catalog.by_kind(&GroupVersionKind::of(object)));
+        let Some(evaluator) = api_type.and_then(|known| Evaluator::new(&known.resource, PodRules::default()))
+        else {
+            continue;
+        };
+        for object in objects.iter().filter(|object| quota.applies_to(&evaluator, object)) {
+            evaluator.usage(object).iter().for_each(|(name, amount)| add_to(&mut total, name, *amount));
+        }
+    }
+    total
+}
