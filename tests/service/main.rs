@@ -1,5 +1,11 @@
 //! Tests of the real binary over real sockets. They are one program, so that it is linked once.
 #![cfg(test)]
 
+mod bad_input;
+mod command_line;
+mod lifecycle;
+mod listeners;
 mod replay;
+mod rpcs;
 mod support;
+mod telemetry;

@@ -1,0 +1,61 @@
+//! The plugin flags, and what stops start-up.
+
+use crate::support::{Launch, admitd};
+
+/// The names that `admitd plugins` shows as on.
+fn enabled(flags: &[&str]) -> Vec<String> {
+    let output = admitd().arg("plugins").args(flags).output().unwrap();
+    let table = String::from_utf8(output.stdout).unwrap();
+    table
+        .lines()
+        .filter(|row| row.ends_with(" on"))
+        .map(|row| row.split_whitespace().nth(1).unwrap().to_owned())
+        .collect()
+}
+
+#[test]
+fn flags_choose_plugins_but_never_their_order() {
+    assert_eq!(
+        enabled(&["--only-admission-plugins=Priority,NamespaceLifecycle"]),
+        ["NamespaceLifecycle", "Priority"]
+    );
+    let changed = enabled(&[
+        "--enable-admission-plugins=AlwaysAdmit",
+        "--disable-admission-plugins=NamespaceLifecycle",
+    ]);
+    assert_eq!((changed[0].as_str(), &changed[1..]), ("AlwaysAdmit", &enabled(&[])[1..]));
+}
+
+#[tokio::test]
+async fn mistakes_stop_start_up_and_say_why() {
+    for (flags, expected) in [
+        (
+            "--enable-admission-plugins=Priorty",
+            r#"unknown admission plugin "Priorty"; did you mean "Priority"?"#,
+        ),
+        (
+            "--disable-admission-plugins=Nonsense",
+            r#"--disable-admission-plugins: unknown admission plugin "Nonsense""#,
+        ),
+        (
+            "--enable-admission-plugins=Priority --disable-admission-plugins=Priority",
+            r#""Priority" is both enabled and disabled"#,
+        ),
+        ("--only-admission-plugins=", "names no plugin"),
+        ("--enable-admission-plugins=EventRateLimit", "admission plugin EventRateLimit: "),
+        ("--feature-gates=Nope=true", "unrecognized feature gate: Nope"),
+        ("--state=gone.yaml", "gone.yaml: No such file"),
+        ("--state=bad.yaml", "bad.yaml:2: "),
+        ("--admission-control-config-file=bad.yaml", "bad.yaml:2: "),
+        ("--listen=0.0.0.0:0", "--client-ca-file"),
+        ("--listen=unix:bad.yaml", "--listen unix:bad.yaml: Address already in use"),
+        ("--tls-cert-file=bad.yaml --tls-private-key-file=bad.yaml", "bad.yaml: no usable PEM private key"),
+    ] {
+        let said = flags
+            .split(' ')
+            .fold(Launch::new().file("bad.yaml", "kind: a\nkind: b\n"), Launch::flag)
+            .refusal()
+            .await;
+        assert!(said.contains(expected), "{flags}: {said}");
+    }
+}
