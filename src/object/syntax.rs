@@ -41,6 +41,15 @@ fn complaints(text: &str, limit: usize, well_formed: bool, rule: &str) -> Vec<St
     too_long.into_iter().chain((!well_formed).then(|| rule.to_owned())).collect()
 }
 
+/// Checks a name that goes into a URL's path, which is the least that any object's name must pass.
+pub(crate) fn path_segment(text: &str) -> Vec<String> {
+    if matches!(text, "." | "..") {
+        return vec![format!("may not be '{text}'")];
+    }
+    let marks = ['/', '%'].into_iter().filter(|mark| text.contains(*mark));
+    marks.map(|mark| format!("may not contain '{mark}'")).collect()
+}
+
 /// Checks a name such as a namespace's.
 pub(crate) fn dns1123_label(text: &str) -> Vec<String> {
     let rule = if is_subdomain(text) { "must not contain dots" } else { DNS_LABEL_RULE };

@@ -16,11 +16,14 @@ pub(super) fn fill_new(object: &mut Value) {
     metadata["creationTimestamp"] = now();
     let prefix = metadata["generateName"].text();
     if metadata["name"].text().is_empty() && !prefix.is_empty() {
-        let suffix = (0..SUFFIX_LENGTH)
-            .filter_map(|_| fastrand::choice(SUFFIX_ALPHABET))
-            .map(|byte| char::from(*byte));
-        metadata["name"] = prefix.chars().take(MAX_PREFIX_LENGTH).chain(suffix).collect::<Text>().into();
+        metadata["name"] = generate_name(prefix).into();
     }
+}
+
+/// The prefix and a random suffix, as `generateName` asks for.
+pub(crate) fn generate_name(prefix: &str) -> Text {
+    let suffix = (0..SUFFIX_LENGTH).filter_map(|_| fastrand::choice(SUFFIX_ALPHABET));
+    prefix.chars().take(MAX_PREFIX_LENGTH).chain(suffix.map(|byte| char::from(*byte))).collect()
 }
 
 /// An update cannot change these, and need not repeat them.

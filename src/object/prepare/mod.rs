@@ -8,7 +8,8 @@ mod metadata;
 mod pod;
 mod service;
 
-pub(super) use pod::qos_class;
+pub(crate) use metadata::generate_name;
+pub(crate) use pod::qos_class;
 
 use super::defaults::set;
 use super::{ApiType, Value};

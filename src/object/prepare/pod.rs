@@ -25,7 +25,7 @@ pub(super) fn create(pod: &mut Value) {
 }
 
 /// Pod-level resources stand for those of all containers.
-pub(in crate::object) fn qos_class(pod: &Value) -> &'static str {
+pub(crate) fn qos_class(pod: &Value) -> &'static str {
     const COMPUTE: [&str; 2] = ["cpu", "memory"];
     let spec = &pod["spec"];
     let holders = if spec["resources"].is_null() {
