@@ -5,6 +5,7 @@ mod bad_input;
 mod command_line;
 mod lifecycle;
 mod listeners;
+mod pod_plugins;
 mod replay;
 mod rpcs;
 mod support;
