@@ -63,9 +63,10 @@ fn within(seconds: u64) -> Ask {
 #[tokio::test]
 async fn validators_see_the_prepared_object_and_the_caller_does_not() {
     let engine = builder().build().await.unwrap();
+    let seen = regex::Regex::new(r"^c-\w{5} has a uid: true$").unwrap();
     for only in [None, Some(Phase::Validate)] {
         let decision = engine.decide(request(""), Ask { only, ..Ask::default() }).await.unwrap();
-        assert!(regex::Regex::new(r"^c-\w{5} has a uid: true$").unwrap().is_match(&decision.warnings[0]));
+        assert!(seen.is_match(&decision.warnings[0]));
         assert_eq!(
             decision.request.object["metadata"],
             document!({"generateName": "c-", "namespace": "default"})

@@ -132,6 +132,8 @@ mod tests {
     use super::*;
 
     proptest! {
+        #![proptest_config(crate::object::seeded(256))]
+
         #[test]
         fn behaves_as_an_ordered_map(
             start in prop::collection::vec(("[a-f]{0,2}", any::<i64>()), 0..40),

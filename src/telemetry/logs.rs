@@ -4,6 +4,7 @@ use std::fmt::{self, Write};
 
 use opentelemetry_sdk::trace::SdkTracer;
 use tracing::level_filters::LevelFilter;
+use tracing::{Level, Metadata};
 use tracing_subscriber::field::MakeExt;
 use tracing_subscriber::filter::{FilterExt, filter_fn};
 use tracing_subscriber::layer::SubscriberExt;
@@ -44,8 +45,6 @@ impl LogOptions {
         let levels =
             EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).parse(&self.log_level);
         let levels = levels.map_err(|error| format!("--log-level: {error}"))?;
-        // kube logs the bodies that it cannot parse, which may be Secrets.
-        let safe = filter_fn(|event| event.is_event() && !event.target().starts_with("kube_client::client"));
         let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_ansi(false);
         let lines = match self.log_format {
             Format::Json => {
@@ -67,10 +66,18 @@ impl LogOptions {
             layer.with_filter(filter_fn(|span| span.target() == TARGET))
         });
         // A program that embeds admitd may have a subscriber of its own, which then stays.
-        let _ =
-            tracing_subscriber::registry().with(lines.with_filter(levels.and(safe))).with(spans).try_init();
+        let lines = lines.with_filter(levels.and(filter_fn(is_fit_to_log)));
+        let _ = tracing_subscriber::registry().with(lines).with(spans).try_init();
         Ok(())
     }
+}
+
+fn is_fit_to_log(event: &Metadata) -> bool {
+    // kube logs the bodies that it cannot parse, which may be Secrets.
+    let unsafe_to_show = event.target().starts_with("kube_client::client");
+    // OpenTelemetry reports its own life cycle at this level.
+    let chatter = event.target().starts_with("opentelemetry") && *event.level() == Level::INFO;
+    event.is_event() && !unsafe_to_show && !chatter
 }
 
 /// Escapes control characters, so that a user's text can neither forge a line nor steer a terminal.
