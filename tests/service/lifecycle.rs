@@ -1,19 +1,12 @@
 //! Reloading and draining.
 
-use std::convert::Infallible;
 use std::fs;
 
-use bytes::Bytes;
-use http_body_util::{BodyExt, StreamBody};
-use hyper::body::Frame;
-use prost::Message;
-use tokio_stream::wrappers::ReceiverStream;
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
-use tower::ServiceExt;
 
-use crate::support::{Launch, config_map, create, eventually, list, namespace, pod, proto};
+use crate::support::{HeldCall, Launch, config_map, create, eventually, list, namespace, pod};
 
 #[tokio::test]
 async fn an_edit_is_picked_up_and_a_bad_one_keeps_the_last_good_state() {
@@ -33,21 +26,9 @@ async fn an_edit_is_picked_up_and_a_bad_one_keeps_the_last_good_state() {
 
 #[tokio::test]
 async fn sigterm_turns_readiness_off_and_finishes_calls_in_flight() {
-    let mut server = Launch::new().start().await;
+    let mut server = Launch::new().flag("--read-timeout=5m").start().await;
     let channel = server.channel();
-    let message =
-        proto::ReviewRequest { attributes: Some(create(&pod("default"))), reply: None }.encode_to_vec();
-    let header = [&[0][..], &u32::try_from(message.len()).unwrap().to_be_bytes()].concat();
-
-    // The call stays in flight for as long as its message is held back.
-    let (frames, body) = tokio::sync::mpsc::channel::<Result<_, Infallible>>(1);
-    let request =
-        http::Request::post("/admitd.v1.AdmissionService/Review").header("content-type", "application/grpc");
-    let request = request.body(tonic::body::Body::new(StreamBody::new(ReceiverStream::new(body)))).unwrap();
-    let call = tokio::spawn(channel.clone().oneshot(request));
-    for part in header.chunks(3) {
-        frames.send(Ok(Frame::data(Bytes::copy_from_slice(part)))).await.unwrap();
-    }
+    let call = HeldCall::begin(channel.clone(), create(&pod("default"))).await;
     let mut health =
         HealthClient::new(channel).watch(HealthCheckRequest::default()).await.unwrap().into_inner();
     assert_eq!(health.message().await.unwrap().unwrap().status(), ServingStatus::Serving);
@@ -59,10 +40,7 @@ async fn sigterm_turns_readiness_off_and_finishes_calls_in_flight() {
     let address = server.address("--listen");
     eventually("no new connections", async || tokio::net::TcpStream::connect(&address).await.is_err()).await;
 
-    frames.send(Ok(Frame::data(message.into()))).await.unwrap();
-    drop(frames);
-    let reply = call.await.unwrap().unwrap().into_body().collect().await.unwrap().to_bytes();
-    assert!(proto::ReviewResponse::decode(&reply[5..]).unwrap().decision.unwrap().allowed);
+    assert!(call.finish().await.allowed);
     assert!(server.exit().await.success());
     assert!(!server.log().contains("still open"), "{}", server.log());
 }

@@ -6,6 +6,7 @@ mod command_line;
 mod lifecycle;
 mod listeners;
 mod pod_plugins;
+mod overload;
 mod replay;
 mod rpcs;
 mod support;

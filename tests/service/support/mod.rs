@@ -1,5 +1,6 @@
 //! What the tests share: the generated client, a server process, and small builders.
 
+mod held_call;
 mod server;
 
 #[allow(clippy::all, clippy::allow_attributes_without_reason, dead_code, reason = "generated")]
@@ -9,6 +10,7 @@ pub mod proto {
 
 use std::time::Duration;
 
+pub use held_call::HeldCall;
 use serde_json::{Value, json};
 pub use server::{Client, Launch, Server, admitd};
 

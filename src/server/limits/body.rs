@@ -1,0 +1,98 @@
+//! A request body that pays for its size, and has a time to arrive in.
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll, ready};
+use std::time::Duration;
+
+use bytes::Bytes;
+use hyper::body::{Body, Frame, Incoming, SizeHint};
+use tokio::time::{Instant, Sleep};
+use tower::BoxError;
+
+use super::{Shed, Ticket};
+use crate::server::grpc::MAX_MESSAGE_BYTES;
+
+/// How long a body may take.
+#[derive(Clone, Copy)]
+pub(super) enum Patience {
+    /// All of it must be there by then.
+    Until(Instant),
+    /// A conversation may pause for this long.
+    Pauses(Duration),
+}
+
+pub(super) struct Metered {
+    inner: Incoming,
+    ticket: Arc<Ticket>,
+    grpc: bool,
+    received: usize,
+    patience: Patience,
+    /// Made only once there is a wait, which for most calls is never.
+    timer: Option<Pin<Box<Sleep>>>,
+}
+
+impl Metered {
+    pub(super) fn new(inner: Incoming, ticket: Arc<Ticket>, grpc: bool, patience: Patience) -> Self {
+        Self { inner, ticket, grpc, received: 0, patience, timer: None }
+    }
+
+    /// Room is taken for the announced size at once. Taken byte by byte, it would run out with many
+    /// requests half read and none whole.
+    fn pay_for(&mut self, data: &[u8]) -> Result<(), Shed> {
+        let announced = match data.first_chunk() {
+            _ if self.received > 0 => 0,
+            Some(&[_compressed, a, b, c, d]) if self.grpc => u32::from_be_bytes([a, b, c, d]) as usize,
+            _ => usize::try_from(self.inner.size_hint().lower()).unwrap_or(usize::MAX),
+        };
+        self.received += data.len();
+        // The front refuses what is too large for good, which must not look like overload.
+        let announced = if announced > MAX_MESSAGE_BYTES { 0 } else { announced };
+        self.ticket.make_room(announced.max(self.received))
+    }
+
+    fn poll_timeout(&mut self, context: &mut Context) -> Poll<()> {
+        let patience = self.patience;
+        let start = || match patience {
+            Patience::Until(limit) => Box::pin(tokio::time::sleep_until(limit)),
+            Patience::Pauses(longest) => Box::pin(tokio::time::sleep(longest)),
+        };
+        self.timer.get_or_insert_with(start).as_mut().poll(context)
+    }
+}
+
+impl Body for Metered {
+    type Data = Bytes;
+    type Error = BoxError;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        context: &mut Context,
+    ) -> Poll<Option<Result<Frame<Bytes>, BoxError>>> {
+        let reason = match Pin::new(&mut self.inner).poll_frame(context) {
+            Poll::Pending => {
+                ready!(self.poll_timeout(context));
+                Shed::SlowClient
+            }
+            Poll::Ready(Some(Ok(frame))) => {
+                if let Patience::Pauses(_) = self.patience {
+                    self.timer = None;
+                }
+                match frame.data_ref().map_or(Ok(()), |data| self.pay_for(data)) {
+                    Ok(()) => return Poll::Ready(Some(Ok(frame))),
+                    Err(reason) => reason,
+                }
+            }
+            Poll::Ready(end) => return Poll::Ready(end.map(|failed| failed.map_err(Into::into))),
+        };
+        Poll::Ready(Some(Err(tonic::Status::from(self.ticket.cut_off(reason)).into())))
+    }
+
+    fn is_end_stream(&self) -> bool {
+        self.inner.is_end_stream()
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        self.inner.size_hint()
+    }
+}
