@@ -35,7 +35,7 @@ impl State {
         let current = ArcSwap::new(base.clone());
         let state =
             Self { base, current, live, interests: Mutex::default(), ready: watch::Sender::new(false) };
-        state.compile_on_load::<Definition>();
+        state.compile_fields_on_load::<Definition>(Some(&["spec"]));
         Arc::new(state)
     }
 
@@ -86,7 +86,11 @@ impl State {
 
     /// A reader for whole objects that are compiled, and so checked, as they load.
     pub(crate) fn compile_on_load<T: Compiled>(&self) -> Reader {
-        let reader = self.reader(T::KIND, None);
+        self.compile_fields_on_load::<T>(None)
+    }
+
+    fn compile_fields_on_load<T: Compiled>(&self, fields: Option<&[&'static str]>) -> Reader {
+        let reader = self.reader(T::KIND, fields);
         if let Some(interest) = self.lock_interests().get_mut(&T::KIND.key) {
             interest.precompile = Some(Stored::precompile::<T>);
         }
@@ -95,6 +99,11 @@ impl State {
 
     pub(crate) fn interests(&self) -> Vec<Interest> {
         self.lock_interests().values().cloned().collect()
+    }
+
+    /// Whether an enabled plugin has asked for a kind.
+    pub(super) fn is_read(&self, kind: &GroupKind) -> bool {
+        self.lock_interests().contains_key(kind)
     }
 
     /// Compiles an object that is about to enter a store, if its kind asks for that, and returns the faults.

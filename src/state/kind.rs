@@ -1,6 +1,6 @@
 //! The kinds of object that plugins read.
 
-use crate::object::{GroupVersionKind, Text};
+use crate::object::{ApiType, GroupVersionKind, GroupVersionResource, Text};
 
 /// Names a table of the store. An object is the same object at every version.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,6 +36,19 @@ impl Kind {
             version: Text::new_static(version),
             resource: Text::new_static(resource),
         }
+    }
+
+    pub(crate) fn of(api_type: &ApiType) -> Self {
+        Self {
+            key: GroupKind::from(&api_type.kind),
+            version: api_type.kind.version.clone(),
+            resource: api_type.resource.resource.clone(),
+        }
+    }
+
+    /// The resource as RBAC errors and kubectl name it, such as `deployments.apps`.
+    pub(crate) fn qualified(&self) -> String {
+        GroupVersionResource::new(&self.key.group, &self.version, &self.resource).qualified()
     }
 }
 

@@ -56,6 +56,11 @@ pub(crate) trait Live: Send + Sync + 'static {
         Err(WriteError::read_only())
     }
 
+    /// Whether the watch of a kind has found the source to be down, so that a read would be in vain.
+    fn is_down(&self, _kind: &Kind) -> bool {
+        false
+    }
+
     /// The source's own authorizer, if it is to be asked.
     fn authorizer(&self) -> Option<Arc<dyn Authorizer>> {
         None

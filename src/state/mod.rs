@@ -1,6 +1,7 @@
 //! The cluster state that plugins read, and where it comes from.
 
 mod authorizer;
+pub(crate) mod cluster;
 mod embedded;
 pub(crate) mod files;
 mod handle;

@@ -35,6 +35,11 @@ impl Reader {
         self.live.is_some()
     }
 
+    /// Whether the cluster is known to be down, so that the cache is all there is.
+    pub(crate) fn is_cut_off(&self) -> bool {
+        self.live.as_ref().is_some_and(|live| live.is_down(&self.kind))
+    }
+
     /// Asks the cluster itself. Without one there is nothing more to find.
     pub(crate) async fn get_live(
         &self,

@@ -65,6 +65,10 @@ impl LimitRanger {
         {
             return Ok(ranges.clone());
         }
+        // Having no range is the usual case, so insisting on a live read would refuse most Pods in an outage.
+        if self.ranges.is_cut_off() {
+            return Ok(cached);
+        }
         let ranges = self.ranges.list_live(namespace).await?;
         self.live_answers().put(namespace.clone(), (Instant::now(), ranges.clone()));
         Ok(ranges)

@@ -1,0 +1,56 @@
+//! The objects that give a cluster's decisions without the cluster.
+
+use std::collections::BTreeMap;
+
+use super::{Cluster, params};
+use crate::object::{GroupVersionKind, Value};
+use crate::state::{LiveError, State};
+
+impl Cluster {
+    /// What plugins read of a loaded state, and the params of its policies, by kind, namespace and name.
+    pub(crate) async fn snapshot(&self, state: &State) -> Result<Vec<Value>, LiveError> {
+        let (store, mut objects) = (state.store(), BTreeMap::new());
+        let mut wanted = Vec::new();
+        for reference in params::references(state) {
+            self.watches()?.follow(&reference.kind).await?;
+            let is_param = reference.matcher();
+            let found = store.all(&reference.kind.key).into_iter().filter(|object| is_param(object));
+            wanted.extend(found.map(|object| (reference.kind.key.clone(), object)));
+        }
+        for (kind, secret) in wanted.iter().filter(|(_, object)| is_secret(object)) {
+            let (kind, namespace, name) = (kind.kind.as_str(), secret.namespace(), secret.name());
+            tracing::warn!(
+                kind,
+                namespace,
+                name,
+                "this param is written without its data, so its policy may differ"
+            );
+        }
+        for kind in state.interests().into_iter().map(|interest| interest.kind.key) {
+            wanted.extend(store.all(&kind).into_iter().map(|object| (kind.clone(), object)));
+        }
+        for (kind, object) in &wanted {
+            objects
+                .entry((kind, object.namespace(), object.name()))
+                .or_insert_with(|| without_secrets(object));
+        }
+        Ok(objects.into_values().collect())
+    }
+}
+
+fn is_secret(object: &Value) -> bool {
+    GroupVersionKind::of(object).is("", "Secret")
+}
+
+fn without_secrets(object: &Value) -> Value {
+    let mut object = object.clone();
+    if is_secret(&object) {
+        object.remove("data");
+        object.remove("stringData");
+        // kubectl and other tools keep a copy of the whole object in an annotation.
+        if let Some(Value::Map(annotations)) = object["metadata"].member_mut("annotations") {
+            annotations.retain(|key, _| key.starts_with("kubernetes.io/service-account."));
+        }
+    }
+    object
+}

@@ -1,0 +1,1 @@
+//! The cluster source against a scripted API server.

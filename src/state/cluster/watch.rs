@@ -1,0 +1,268 @@
+//! Keeps one table of the store equal to a cluster's objects: list, watch, resume, and list again.
+//!
+//! kube's `watcher` is not used because it hides bookmarks and reconnections, and without those nobody can say
+//! how stale the store is.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::{Method, StatusCode};
+use http_body_util::BodyExt;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep, timeout};
+
+use super::Mode;
+use super::connection::{Connection, MAX_REPLY_BYTES, collection_path, escape};
+use super::failure::{Failure, within};
+use super::health::{Content, Health};
+use super::list::{list, served_version};
+use super::metrics::Metrics;
+use super::shape::{Arrival, Shape};
+use crate::object::{Text, Value};
+use crate::state::{Origin, State, Stored};
+
+/// The server ends each watch after this long, so that silence for any longer means a dead connection.
+const WATCH_SECONDS: std::ops::RangeInclusive<u64> = 20..=30;
+const GRACE: Duration = Duration::from_secs(5);
+const FIRST_PAUSE: Duration = Duration::from_millis(100);
+const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+
+pub(super) struct Watcher {
+    pub(super) connection: Connection,
+    pub(super) state: Arc<State>,
+    pub(super) shape: Shape,
+    pub(super) health: watch::Sender<Health>,
+    pub(super) metrics: Arc<Metrics>,
+}
+
+#[derive(Deserialize)]
+struct Event<'a> {
+    r#type: Text,
+    #[serde(borrow)]
+    object: &'a RawValue,
+}
+
+/// What was being done, and how it failed.
+struct Setback(&'static str, Failure);
+
+impl Watcher {
+    pub(super) async fn run(mut self, mode: Mode) {
+        // Where to resume. Without it, only a new list can tell what has been deleted.
+        let mut position = None;
+        let mut pause = FIRST_PAUSE;
+        loop {
+            let (started, is_resuming) = (Instant::now(), position.is_some());
+            match self.attempt(mode, &mut position).await {
+                Ok(()) if mode == Mode::Once => return,
+                Ok(()) => {}
+                Err(setback) => self.report(setback),
+            }
+            // A server that refuses an old position is back, so the new list need not wait.
+            let has_expired = is_resuming && position.is_none();
+            if has_expired || (position.is_some() && started.elapsed() > LONGEST_PAUSE) {
+                pause = FIRST_PAUSE;
+            } else {
+                sleep(pause.mul_f64(0.5 + fastrand::f64() / 2.0)).await;
+                pause = LONGEST_PAUSE.min(pause * 2);
+            }
+        }
+    }
+
+    async fn attempt(&mut self, mode: Mode, position: &mut Option<Text>) -> Result<(), Setback> {
+        if position.is_none() {
+            *position = self.load().await?;
+        }
+        match position {
+            Some(_) if mode == Mode::Once => self.succeed(Content::Loaded),
+            Some(version) => {
+                let outcome = self.stream(version).await;
+                self.health.send_modify(|health| health.streaming = false);
+                if outcome.as_ref().is_err_and(needs_new_list) {
+                    *position = None;
+                }
+                outcome.map_err(|failure| Setback("watch", failure))?;
+            }
+            None => self.succeed(Content::Unserved),
+        }
+        Ok(())
+    }
+
+    /// Lists at whichever version is served. Without any, the table is emptied and there is no position.
+    async fn load(&mut self) -> Result<Option<Text>, Setback> {
+        let failure = match self.relist().await {
+            Ok(position) => return Ok(Some(position)),
+            Err(failure) => failure,
+        };
+        // Authorization comes before routing, so a kind that does not exist can be forbidden too.
+        let may_be_unserved = failure.has_code(StatusCode::NOT_FOUND)
+            || (failure.has_code(StatusCode::FORBIDDEN) && self.health.borrow().content != Content::Loaded);
+        // A server without the core group is not a cluster that lacks a feature.
+        if !may_be_unserved || self.shape.kind.key.group.is_empty() {
+            return Err(Setback("list", failure));
+        }
+        match served_version(&self.connection, &self.shape.kind).await {
+            Err(other) if failure.has_code(StatusCode::NOT_FOUND) => Err(Setback("discover", other)),
+            Ok(Some(version)) if version != self.shape.kind.version => {
+                self.shape.kind.version = version;
+                self.relist().await.map(Some).map_err(|failure| Setback("list", failure))
+            }
+            Ok(Some(_)) | Err(_) => Err(Setback("list", failure)),
+            Ok(None) => {
+                if self.health.borrow().content != Content::Unserved {
+                    tracing::info!(resource = self.resource(), "the cluster does not serve this resource");
+                    self.state.base().replace(&self.shape.kind.key, []);
+                }
+                self.health.send_modify(|health| (health.objects, health.confirmed) = (0, Instant::now()));
+                Ok(None)
+            }
+        }
+    }
+
+    /// Requests see the old objects until the new list is complete.
+    async fn relist(&self) -> Result<Text, Failure> {
+        let (started, mut objects) = (Instant::now(), Vec::new());
+        let gather = |arrival: Arrival| {
+            let unchanged = self.cached(&arrival.object).filter(|cached| ***cached == arrival.object);
+            objects.push(unchanged.unwrap_or_else(|| self.compile(arrival)));
+        };
+        let position = list(&self.connection, &self.shape, "", gather).await?;
+        if position.is_empty() {
+            return Err(Failure::Malformed("a list has no resourceVersion".into()));
+        }
+        let count = objects.len();
+        self.state.base().replace(&self.shape.kind.key, objects);
+        self.health.send_modify(|health| (health.objects, health.confirmed) = (count, started));
+        self.metrics.listed(&self.resource());
+        Ok(position)
+    }
+
+    /// Applies events until the server ends the watch.
+    async fn stream(&self, position: &mut Text) -> Result<(), Failure> {
+        let seconds = fastrand::u64(WATCH_SECONDS);
+        let path = format!(
+            "{}?watch=true&allowWatchBookmarks=true&timeoutSeconds={seconds}&resourceVersion={}",
+            collection_path(&self.shape.kind, ""),
+            escape(position),
+        );
+        let opening = self.connection.open(Method::GET, &path, self.shape.accept(false), Bytes::new());
+        let mut body = within(2 * GRACE, opening).await?;
+        self.health.send_modify(|health| health.streaming = true);
+        self.succeed(Content::Loaded);
+
+        let (silence, mut line) = (Duration::from_secs(seconds) + GRACE, Vec::new());
+        loop {
+            let frame = timeout(silence, body.frame()).await.map_err(|_| Failure::TimedOut(silence))?;
+            let Some(Ok(frame)) = frame else {
+                self.confirm();
+                return frame.and_then(Result::err).map_or(Ok(()), |error| Err(Failure::transport(&error)));
+            };
+            for piece in frame.into_data().unwrap_or_default().split_inclusive(|&byte| byte == b'\n') {
+                line.extend_from_slice(piece);
+                if line.len() > MAX_REPLY_BYTES {
+                    return Err(Failure::TooLarge);
+                }
+                if piece.ends_with(b"\n") {
+                    *position = self.apply(&std::mem::take(&mut line))?;
+                    self.confirm();
+                }
+            }
+        }
+    }
+
+    /// Returns the position after the event.
+    fn apply(&self, line: &[u8]) -> Result<Text, Failure> {
+        let event: Event = serde_json::from_slice(line).map_err(Failure::malformed)?;
+        if event.r#type == "ERROR" {
+            let status = Value::parse(event.object.get()).unwrap_or_default();
+            let code =
+                status["code"].as_i64().and_then(|code| StatusCode::from_u16(code.try_into().ok()?).ok());
+            return Err(Failure::refused(code.unwrap_or(StatusCode::GONE), &status));
+        }
+        let arrival = self.shape.read(event.object.get())?;
+        let position = arrival.resource_version.clone();
+        if position.is_empty() {
+            return Err(Failure::Malformed("an event has no resourceVersion".into()));
+        }
+        let (store, cached) = (self.state.base(), self.cached(&arrival.object));
+        match (event.r#type.as_str(), cached) {
+            // A change to a field that nobody reads must not make plugins rebuild their indexes.
+            ("ADDED" | "MODIFIED", Some(cached)) if **cached == arrival.object => {}
+            ("ADDED" | "MODIFIED", cached) => {
+                store.insert(self.compile(arrival));
+                self.health.send_modify(|health| health.objects += usize::from(cached.is_none()));
+            }
+            ("DELETED", Some(cached)) => {
+                store.remove(&self.shape.kind.key, cached.namespace(), cached.name());
+                self.health.send_modify(|health| health.objects = health.objects.saturating_sub(1));
+            }
+            ("DELETED" | "BOOKMARK", _) => {}
+            _ => return Err(Failure::Malformed("an event has an unknown type".into())),
+        }
+        Ok(position)
+    }
+
+    fn cached(&self, object: &Value) -> Option<Arc<Stored>> {
+        self.state.base().get(&self.shape.kind.key, object.namespace(), object.name())
+    }
+
+    /// A faulty object is kept all the same: its compiled form says how it behaves.
+    fn compile(&self, Arrival { object, mut faults, .. }: Arrival) -> Arc<Stored> {
+        let stored = Stored::new(object, Origin::Cluster);
+        faults.extend(self.state.precompile(&stored));
+        if !faults.is_empty() {
+            let (resource, namespace, name) = (self.resource(), stored.namespace(), stored.name());
+            tracing::warn!(
+                resource,
+                namespace,
+                name,
+                faults = faults.join("; "),
+                "faulty object in the cluster"
+            );
+            self.metrics.faulty_object(&resource);
+        }
+        stored
+    }
+
+    fn resource(&self) -> String {
+        self.shape.kind.qualified()
+    }
+
+    fn confirm(&self) {
+        self.health.send_modify(|health| health.confirmed = Instant::now());
+    }
+
+    fn succeed(&self, content: Content) {
+        self.health.send_modify(|health| {
+            if health.fault.take().is_some() {
+                tracing::info!(resource = self.resource(), "following the cluster again");
+            }
+            (health.content, health.failures, health.is_outage) = (content, 0, false);
+        });
+    }
+
+    /// A fault is logged when it is new, so that an outage does not flood the log.
+    fn report(&self, Setback(verb, failure): Setback) {
+        let resource = self.resource();
+        self.metrics.watch_failed(&resource, &failure);
+        let fault = failure.explain(verb, &resource);
+        self.health.send_modify(|health| {
+            if health.fault.as_ref() != Some(&fault) {
+                tracing::warn!(resource, %fault, "not following the cluster");
+            }
+            (health.failures, health.fault) = (health.failures.saturating_add(1), Some(fault));
+            health.is_outage = failure.is_outage();
+        });
+    }
+}
+
+/// Whether to give up a watch's position. An outage or a lost permission keeps it, which spares a list.
+fn needs_new_list(failure: &Failure) -> bool {
+    match failure {
+        Failure::Refused { code, .. } => !matches!(code.as_u16(), 401 | 403 | 429 | 502 | 503),
+        Failure::TooLarge | Failure::Malformed(_) => true,
+        Failure::Transport(_) | Failure::TimedOut(_) | Failure::Overloaded => false,
+    }
+}
