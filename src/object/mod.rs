@@ -1,6 +1,7 @@
 //! Kubernetes objects: the JSON document and what can be done with one.
 
 mod aggregate;
+mod compact;
 mod defaults;
 mod identity;
 mod json;

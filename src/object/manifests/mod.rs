@@ -51,33 +51,45 @@ struct Extent {
 
 /// Every object in a file, in order, with the items of a List in place of the List.
 pub(crate) fn read(bytes: &[u8]) -> Result<Vec<Manifest>, ManifestError> {
-    let alias_bytes = bytes.len().saturating_mul(ALIAS_GROWTH).saturating_add(MAX_OBJECT_BYTES);
     let mut manifests = Vec::new();
-    for document in documents(bytes, Extent { documents: usize::MAX, alias_bytes })? {
-        flatten(document, &mut manifests)?;
-    }
+    read_each(bytes, |manifest| manifests.push(manifest))?;
     Ok(manifests)
+}
+
+/// The same, handed on as they are read, so that a large file is not held as documents all at once.
+pub(crate) fn read_each(bytes: &[u8], mut found: impl FnMut(Manifest)) -> Result<(), ManifestError> {
+    let alias_bytes = bytes.len().saturating_mul(ALIAS_GROWTH).saturating_add(MAX_OBJECT_BYTES);
+    documents(bytes, Extent { documents: usize::MAX, alias_bytes }, |document| flatten(document, &mut found))
 }
 
 /// The first document, whatever it holds, or `null` if there is none.
 pub(crate) fn read_one(bytes: &[u8]) -> Result<Value, ManifestError> {
-    let mut first = documents(bytes, Extent { documents: 1, alias_bytes: MAX_OBJECT_BYTES })?;
-    Ok(first.pop().map(|document| document.value).unwrap_or_default())
+    let mut first = Value::Null;
+    documents(bytes, Extent { documents: 1, alias_bytes: MAX_OBJECT_BYTES }, |document| {
+        first = document.value;
+        Ok(())
+    })?;
+    Ok(first)
 }
 
-fn documents(bytes: &[u8], extent: Extent) -> Result<Vec<Document>, ManifestError> {
+fn documents(
+    bytes: &[u8],
+    extent: Extent,
+    mut found: impl FnMut(Document) -> Result<(), ManifestError>,
+) -> Result<(), ManifestError> {
     let text = encoding::decode(bytes)?;
     if !text.trim_start().starts_with('{') {
-        return yaml::documents(&text, extent);
+        return yaml::documents(&text, extent).try_for_each(|document| found(document?));
     }
     // YAML may start with a brace too. If neither reading works, the one that got further was meant.
-    json::documents(&text, extent).or_else(|as_json| {
-        yaml::documents(&text, extent)
-            .map_err(|as_yaml| if as_yaml.line > as_json.line { as_yaml } else { as_json })
-    })
+    let all = json::documents(&text, extent).or_else(|as_json| {
+        let as_yaml: Result<_, _> = yaml::documents(&text, extent).collect();
+        as_yaml.map_err(|as_yaml| if as_yaml.line > as_json.line { as_yaml } else { as_json })
+    });
+    all?.into_iter().try_for_each(found)
 }
 
-fn flatten(document: Document, manifests: &mut Vec<Manifest>) -> Result<(), ManifestError> {
+fn flatten(document: Document, found: &mut impl FnMut(Manifest)) -> Result<(), ManifestError> {
     let Document { value: mut object, line, item_lines } = document;
     if object.as_map().is_none() {
         return Err(ManifestError::new(line, format!("expected an object, found a {}", noun(&object))));
@@ -92,7 +104,7 @@ fn flatten(document: Document, manifests: &mut Vec<Manifest>) -> Result<(), Mani
         }
         None if kind == "List" => return Ok(()),
         _ => {
-            manifests.push(Manifest { object, line });
+            found(Manifest { object, line });
             return Ok(());
         }
     };
@@ -104,7 +116,7 @@ fn flatten(document: Document, manifests: &mut Vec<Manifest>) -> Result<(), Mani
             item["apiVersion"] = object["apiVersion"].clone();
         }
         let line = item_lines.get(index).copied().unwrap_or(line);
-        flatten(Document { value: item, line, item_lines: Vec::new() }, manifests)?;
+        flatten(Document { value: item, line, item_lines: Vec::new() }, found)?;
     }
     Ok(())
 }

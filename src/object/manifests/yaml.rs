@@ -47,7 +47,8 @@ struct Reader<'a> {
     item_lines: Vec<usize>,
 }
 
-pub(super) fn documents(text: &str, extent: Extent) -> Result<Vec<Document>, ManifestError> {
+/// Reads a document at a time. Nothing after an error is to be asked for.
+pub(super) fn documents(text: &str, extent: Extent) -> impl Iterator<Item = Result<Document, ManifestError>> {
     let options = options! {
         emit_comments: false,
         flow_nesting_limit: MAX_DEPTH + 1,
@@ -63,25 +64,28 @@ pub(super) fn documents(text: &str, extent: Extent) -> Result<Vec<Document>, Man
         in_items: false,
         item_lines: Vec::new(),
     };
-    let mut documents = Vec::new();
-    let mut latest = None;
-    while documents.len() < extent.documents {
-        match reader.event()? {
-            Event::StreamEnd => break,
-            Event::StreamStart | Event::DocumentStart(..) => reader.anchors.clear(),
-            Event::DocumentEnd => documents.extend(latest.take()),
-            root => {
-                let line = reader.line;
-                let value = reader.node(root, 0)?.value;
-                let item_lines = std::mem::take(&mut reader.item_lines);
-                latest = (!value.is_null()).then_some(Document { value, line, item_lines });
-            }
-        }
-    }
-    Ok(documents)
+    std::iter::from_fn(move || reader.document().transpose()).take(extent.documents)
 }
 
 impl<'a> Reader<'a> {
+    fn document(&mut self) -> Result<Option<Document>, ManifestError> {
+        let mut latest = None;
+        loop {
+            match self.event()? {
+                Event::StreamEnd => return Ok(None),
+                Event::StreamStart | Event::DocumentStart(..) => self.anchors.clear(),
+                Event::DocumentEnd if latest.is_some() => return Ok(latest),
+                Event::DocumentEnd => {}
+                root => {
+                    let line = self.line;
+                    let value = self.node(root, 0)?.value;
+                    let item_lines = std::mem::take(&mut self.item_lines);
+                    latest = (!value.is_null()).then_some(Document { value, line, item_lines });
+                }
+            }
+        }
+    }
+
     fn error(&self, cause: impl Into<String>) -> ManifestError {
         ManifestError::new(self.line, cause)
     }

@@ -123,10 +123,10 @@ impl Watcher {
 
     /// Requests see the old objects until the new list is complete.
     async fn relist(&self) -> Result<Text, Failure> {
-        let (started, mut objects) = (Instant::now(), Vec::new());
+        let (started, mut objects) = (Instant::now(), Vec::<Arc<Stored>>::new());
         let gather = |arrival: Arrival| {
             let unchanged = self.cached(&arrival.object).filter(|cached| ***cached == arrival.object);
-            objects.push(unchanged.unwrap_or_else(|| self.compile(arrival)));
+            objects.push(unchanged.unwrap_or_else(|| self.compile(arrival, objects.last())));
         };
         let position = list(&self.connection, &self.shape, "", gather).await?;
         if position.is_empty() {
@@ -191,7 +191,7 @@ impl Watcher {
             // A change to a field that nobody reads must not make plugins rebuild their indexes.
             ("ADDED" | "MODIFIED", Some(cached)) if **cached == arrival.object => {}
             ("ADDED" | "MODIFIED", cached) => {
-                store.insert(self.compile(arrival));
+                store.insert(self.compile(arrival, cached.as_ref()));
                 self.health.send_modify(|health| health.objects += usize::from(cached.is_none()));
             }
             ("DELETED", Some(cached)) => {
@@ -209,8 +209,8 @@ impl Watcher {
     }
 
     /// A faulty object is kept all the same: its compiled form says how it behaves.
-    fn compile(&self, Arrival { object, mut faults, .. }: Arrival) -> Arc<Stored> {
-        let stored = Stored::new(object, Origin::Cluster);
+    fn compile(&self, Arrival { object, mut faults, .. }: Arrival, like: Option<&Arc<Stored>>) -> Arc<Stored> {
+        let stored = Stored::new(object.compacted(like.map_or(&Value::Null, |like| like)), Origin::Cluster);
         faults.extend(self.state.precompile(&stored));
         if !faults.is_empty() {
             let (resource, namespace, name) = (self.resource(), stored.namespace(), stored.name());

@@ -35,7 +35,7 @@ pub(crate) fn add_companions(store: &Store, object: &Value) {
         let metadata = document!({"name": "default", "namespace": object.name()});
         let mut account = document!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata});
         as_if_created(None, &mut account);
-        store.insert(Stored::new(account, Origin::Implied));
+        store.insert(Stored::new(account.compacted(&Value::Null), Origin::Implied));
     }
 }
 

@@ -1,70 +1,99 @@
 //! Turns manifest files into a layer of the store.
 
 use std::collections::HashMap;
+use std::ops::Deref;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::scan::{Found, read_manifests};
+use super::scan::{Found, read_bytes};
 use super::{FileError, complete};
-use crate::object::manifests::Manifest;
+use crate::object::manifests::{self, Manifest};
 use crate::object::{Catalog, GroupVersionKind, Value};
-use crate::state::kind::{CUSTOM_RESOURCE_DEFINITION, GroupKind};
+use crate::state::kind::GroupKind;
 use crate::state::{Origin, State, Store, Stored};
 
 /// Loads each source's files over `base`. A later source replaces an earlier one's objects; within one
 /// source, two different objects of the same identity are a mistake.
 pub(crate) fn load(state: &State, base: Arc<Store>, sources: &[Vec<Found>]) -> Result<Store, FileError> {
-    let mut entries = Vec::new();
-    for (source, files) in sources.iter().enumerate() {
-        for file in files {
-            let path: Arc<Path> = file.path.as_path().into();
-            entries
-                .extend(read_manifests(&path)?.into_iter().map(|manifest| (source, path.clone(), manifest)));
-        }
+    let mut loader = Loader {
+        state,
+        store: Store::over(base),
+        previous: state.store(),
+        sources: HashMap::new(),
+        latest: HashMap::new(),
+    };
+    let files: Vec<(usize, Arc<Path>)> = (sources.iter().enumerate())
+        .flat_map(|(source, files)| files.iter().map(move |file| (source, file.path.as_path().into())))
+        .collect();
+    loader.sources.extend(files.iter().map(|(source, path)| (Arc::as_ptr(path), *source)));
+
+    // Other kinds wait for the definitions, which say how to read them and may come later.
+    let mut waiting = Vec::new();
+    for (_, path) in &files {
+        let mut outcome = Ok(());
+        let read = manifests::read_each(&read_bytes(path)?, |manifest| {
+            if Catalog::built_in().by_kind(&GroupVersionKind::of(&manifest.object)).is_none() {
+                waiting.push((path, manifest));
+            } else if outcome.is_ok() {
+                outcome = loader.add(Catalog::built_in(), path, manifest);
+            }
+        });
+        read.map_err(|error| FileError::at(path, error.line, error.cause)).and(outcome)?;
     }
-    // Definitions go first, since they say how to read their objects.
-    let (definitions, others): (Vec<_>, Vec<_>) = entries.into_iter().partition(|(_, _, manifest)| {
-        GroupKind::from(&GroupVersionKind::of(&manifest.object)) == CUSTOM_RESOURCE_DEFINITION.key
-    });
-    let store = Store::over(base);
-    let mut seen = HashMap::new();
-    for batch in [definitions, others] {
-        let catalog = store.catalog();
-        for (source, path, manifest) in batch {
-            let line = manifest.line;
-            let label = format!("{} {:?}", manifest.object["kind"].text(), manifest.object.name());
-            let refuse = |cause| FileError::at(&path, line, format_args!("{}: {cause}", label.trim_start()));
-            let stored = settle(&catalog, &path, manifest).map_err(refuse)?;
-            let kind = GroupKind::from(&GroupVersionKind::of(&stored));
-            let identity = (
-                source,
-                kind,
-                stored["metadata"]["namespace"].to_text(),
-                stored["metadata"]["name"].to_text(),
-            );
-            if let Some(first) = seen.insert(identity, stored.clone()).filter(|first| ***first != **stored) {
-                return Err(refuse(format!(
-                    "differs from the object of the same name at {}",
-                    first.origin()
-                )));
-            }
-            let faults = state.precompile(&stored);
-            if !faults.is_empty() {
-                return Err(refuse(faults.join("; ")));
-            }
-            if matches!(stored.origin(), Origin::File { hand_written: true, .. }) {
-                complete::add_companions(&store, &stored);
-            }
-            store.insert(stored);
+    let catalog = loader.store.catalog();
+    waiting.into_iter().try_for_each(|(path, manifest)| loader.add(&catalog, path, manifest))?;
+    crate::state::quota::fill_statuses(&loader.store);
+    Ok(loader.store)
+}
+
+struct Loader<'a> {
+    state: &'a State,
+    store: Store,
+    /// What is in use during a reload. Sharing with it keeps a reload from doubling the memory.
+    previous: Arc<Store>,
+    /// The source of each file, by address, since two sources may name one path.
+    sources: HashMap<*const Path, usize>,
+    /// The last object of each kind, for the next one to share with.
+    latest: HashMap<GroupKind, Value>,
+}
+
+impl Loader<'_> {
+    fn add(&mut self, catalog: &Catalog, path: &Arc<Path>, manifest: Manifest) -> Result<(), FileError> {
+        let line = manifest.line;
+        let label = format!("{} {:?}", manifest.object["kind"].text(), manifest.object.name());
+        let refuse = |cause| FileError::at(path, line, format_args!("{}: {cause}", label.trim_start()));
+        let (object, origin) = settle(catalog, path, manifest).map_err(refuse)?;
+        let kind = GroupKind::from(&GroupVersionKind::of(&object));
+        let first = self.store.get(&kind, object.namespace(), object.name());
+        if let Some(first) = first.filter(|first| self.is_from_source_of(path, first) && ***first != object) {
+            return Err(refuse(format!("differs from the object of the same name at {}", first.origin())));
         }
+        let previous = self.previous.get(&kind, object.namespace(), object.name());
+        let latest = self.latest.entry(kind).or_default();
+        *latest = object.compacted(previous.as_deref().map_or(&*latest, Deref::deref));
+        let stored = Stored::new(latest.clone(), origin);
+        let faults = self.state.precompile(&stored);
+        if !faults.is_empty() {
+            return Err(refuse(faults.join("; ")));
+        }
+        if matches!(stored.origin(), Origin::File { hand_written: true, .. }) {
+            complete::add_companions(&self.store, &stored);
+        }
+        self.store.insert(stored);
+        Ok(())
     }
-    crate::state::quota::fill_statuses(&store);
-    Ok(store)
+
+    fn is_from_source_of(&self, file: &Arc<Path>, object: &Stored) -> bool {
+        let source = |path| self.sources.get(&Arc::as_ptr(path));
+        matches!(object.origin(), Origin::File { path, .. } if source(path) == source(file))
+    }
 }
 
 /// Checks one manifest. A dump, known by its uid, stays as it is; a hand-written object is completed.
-fn settle(catalog: &Catalog, path: &Arc<Path>, manifest: Manifest) -> Result<Arc<Stored>, String> {
-    let Manifest { object: written, line, .. } = manifest;
+fn settle(catalog: &Catalog, path: &Arc<Path>, manifest: Manifest) -> Result<(Value, Origin), String> {
+    let Manifest { object: mut written, line, .. } = manifest;
+    // They are often most of a dump, and a cluster's objects come without them too.
+    written.member_mut("metadata").and_then(|metadata| metadata.remove("managedFields"));
     let metadata = &written["metadata"];
     for (field, value) in [
         ("apiVersion", &written["apiVersion"]),
@@ -83,7 +112,7 @@ fn settle(catalog: &Catalog, path: &Arc<Path>, manifest: Manifest) -> Result<Arc
         None => tracing::warn!(at = %origin, %kind, "state: no built-in type or CRD has this kind"),
     }
     if !hand_written {
-        return Ok(Stored::new(written, origin));
+        return Ok((written, origin));
     }
     if let Some(api_type) = api_type {
         for field in api_type.unknown_fields(&written) {
@@ -96,7 +125,7 @@ fn settle(catalog: &Catalog, path: &Arc<Path>, manifest: Manifest) -> Result<Arc
         }
     }
     complete::as_if_created(api_type, &mut object);
-    Ok(Stored::new(object, origin))
+    Ok((object, origin))
 }
 
 fn require_text(field: &str, value: &Value) -> Result<(), String> {
