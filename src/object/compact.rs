@@ -32,9 +32,7 @@ mod tests {
 
     #[test]
     fn it_stays_equal_and_shares_what_is_the_same() {
-        let namespace = |name: &str, more: &[&str]| {
-            document!({"labels": {"kubernetes.io/metadata.name": name}, "more": more, "status": {"phase": "Active"}})
-        };
+        let namespace = |name: &str, more: &[&str]| document!({"labels": {"kubernetes.io/metadata.name": name}, "more": more, "status": {"phase": "Active"}});
         let (like, value) = (namespace("a", &["x"]), namespace("b", &["x", "y"]));
         let compacted = value.compacted(&like);
         assert_eq!(compacted, value);

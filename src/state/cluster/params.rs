@@ -5,8 +5,9 @@ use crate::state::kind::{CUSTOM_RESOURCE_DEFINITION, GroupKind};
 use crate::state::{Derived, Kind, State, Store};
 
 const GROUP: &str = "admissionregistration.k8s.io";
-const VALIDATING: Kind = Kind::new(GROUP, "v1", "ValidatingAdmissionPolicy", "validatingadmissionpolicies");
-const VALIDATING_BINDING: Kind =
+pub(super) const VALIDATING: Kind =
+    Kind::new(GROUP, "v1", "ValidatingAdmissionPolicy", "validatingadmissionpolicies");
+pub(super) const VALIDATING_BINDING: Kind =
     Kind::new(GROUP, "v1", "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings");
 const MUTATING: Kind = Kind::new(GROUP, "v1beta1", "MutatingAdmissionPolicy", "mutatingadmissionpolicies");
 const MUTATING_BINDING: Kind =

@@ -209,7 +209,11 @@ impl Watcher {
     }
 
     /// A faulty object is kept all the same: its compiled form says how it behaves.
-    fn compile(&self, Arrival { object, mut faults, .. }: Arrival, like: Option<&Arc<Stored>>) -> Arc<Stored> {
+    fn compile(
+        &self,
+        Arrival { object, mut faults, .. }: Arrival,
+        like: Option<&Arc<Stored>>,
+    ) -> Arc<Stored> {
         let stored = Stored::new(object.compacted(like.map_or(&Value::Null, |like| like)), Origin::Cluster);
         faults.extend(self.state.precompile(&stored));
         if !faults.is_empty() {

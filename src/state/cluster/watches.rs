@@ -113,8 +113,11 @@ impl Watches {
 
     /// Params are watched before a request asks for them, so that they are in the cache during an outage.
     async fn supervise(&self, state: &Arc<State>) {
+        if self.mode == Mode::Once {
+            return std::future::pending().await;
+        }
         let mut swept = Instant::now();
-        while self.mode == Mode::Follow {
+        loop {
             for reference in params::references(state) {
                 // A request that needs a kind beyond the limit is told so.
                 let _ = self.demand(&reference.kind);
@@ -125,7 +128,6 @@ impl Watches {
             }
             sleep(TICK).await;
         }
-        std::future::pending().await
     }
 
     /// Runs on the watches' thread, so no watch that it ends can still write.

@@ -1,1 +1,0 @@
-//! The cluster source against a scripted API server.
