@@ -98,7 +98,11 @@ func (tb table) fields(t reflect.Type, described definition, outerNumbers string
 		if strings.HasPrefix(number, "-") {
 			number = "-"
 		}
-		columns := append([]string{name, number, tb.shape(field.Type)}, marks(field, options, described.Properties[name])...)
+		shape := tb.shape(field.Type)
+		if shortName(t) == "node.v1.Overhead" {
+			shape = "{}quantity" // the group registers no defaults, so nothing rounds its resource list
+		}
+		columns := append([]string{name, number, shape}, marks(field, options, described.Properties[name])...)
 		lines = append(lines, " "+strings.Join(slices.DeleteFunc(columns, func(c string) bool { return c == "" }), " "))
 	}
 	return lines

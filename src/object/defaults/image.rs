@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// The longest repository name, registry included.
-const MAX_NAME_LENGTH: usize = 255;
+/// The longest repository name, without its registry.
+const MAX_PATH_LENGTH: usize = 255;
 
 /// A repository with an optional registry, by the grammar of container image references.
 static REPOSITORY: LazyLock<Option<Regex>> = LazyLock::new(|| {
@@ -26,17 +26,14 @@ pub(super) fn pull_policy(image: &str) -> &'static str {
 }
 
 fn is_repository(name: &str) -> bool {
-    let implied = match name.split_once('/') {
-        None => "docker.io/library/",
-        Some((first, _))
-            if first == "localhost" || first.contains(|c: char| matches!(c, '.' | ':' | 'A'..='Z')) =>
-        {
-            ""
-        }
-        Some(_) => "docker.io/",
+    let is_registry =
+        |first: &str| first == "localhost" || first.contains(|c: char| matches!(c, '.' | ':' | 'A'..='Z'));
+    let path_length = match name.split_once('/') {
+        None => "library/".len() + name.len(),
+        Some((first, path)) if is_registry(first) => path.len(),
+        Some(_) => name.len(),
     };
-    implied.len() + name.len() <= MAX_NAME_LENGTH
-        && REPOSITORY.as_ref().is_some_and(|grammar| grammar.is_match(name))
+    path_length <= MAX_PATH_LENGTH && REPOSITORY.as_ref().is_some_and(|grammar| grammar.is_match(name))
 }
 
 fn is_digest(digest: &str) -> bool {

@@ -13,7 +13,7 @@ mod workload;
 pub(super) use cluster::namespace;
 pub(super) use workload::TEMPLATE_GENERATION;
 
-use super::Value;
+use super::{Map, Value};
 
 /// Completes a struct whose fields are already normal. It writes only what changes, and only normal values.
 pub(super) type Rule = fn(&mut Value);
@@ -55,6 +55,7 @@ fn rule(group: &str, version: &str, name: &str) -> Option<Rule> {
         ("apiextensions", "CustomResourceDefinition") => cluster::custom_resource_definition,
         ("resource", "DeviceRequest") if version == "v1beta1" => cluster::flat_device_request,
         ("resource", "ExactDeviceRequest" | "DeviceSubRequest") => cluster::device_request,
+        ("resource", "Device") if version == "v1beta1" => |device| fill(device, "basic", Map::new()),
         ("resource", "DeviceTaint") => cluster::device_taint,
         _ => return None,
     })

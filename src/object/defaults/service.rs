@@ -33,7 +33,7 @@ fn spec(spec: &mut Value) {
     if has_external_ips || service_type == "NodePort" || service_type == "LoadBalancer" {
         fill(spec, "externalTrafficPolicy", "Cluster");
     }
-    if service_type != "ExternalName" {
+    if matches!(service_type.as_str(), "ClusterIP" | "NodePort" | "LoadBalancer") {
         fill(spec, "internalTrafficPolicy", "Cluster");
     }
     if service_type == "LoadBalancer" {

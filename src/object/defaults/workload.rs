@@ -29,12 +29,18 @@ pub(super) fn daemon_set(daemon_set: &mut Value) {
 }
 
 fn rolling_update(strategy: &mut Value, max_unavailable: Value, max_surge: Value) {
-    if strategy["type"].text() == "RollingUpdate" {
-        edit(strategy, "rollingUpdate", |update| {
-            fill(update, "maxUnavailable", max_unavailable);
-            fill(update, "maxSurge", max_surge);
-        });
-    }
+    let limits = match strategy["type"].text() {
+        "RollingUpdate" => [max_unavailable, max_surge],
+        _ if strategy["rollingUpdate"].is_null() => return,
+        // The internal type cannot tell absent from zero.
+        _ => [0.into(), 0.into()],
+    };
+    edit(strategy, "rollingUpdate", |update| {
+        ["maxUnavailable", "maxSurge"]
+            .into_iter()
+            .zip(limits)
+            .for_each(|(name, limit)| fill(update, name, limit));
+    });
 }
 
 pub(super) fn daemon_set_strategy(strategy: &mut Value) {
@@ -51,7 +57,7 @@ pub(super) fn stateful_set_strategy(strategy: &mut Value) {
         strategy["type"] = "RollingUpdate".into();
         fill(strategy, "rollingUpdate", Map::new());
     }
-    if strategy["type"].text() == "RollingUpdate" && !strategy["rollingUpdate"].is_null() {
+    if !strategy["rollingUpdate"].is_null() {
         edit(strategy, "rollingUpdate", |update| fill(update, "partition", 0));
     }
 }
@@ -82,6 +88,15 @@ pub(super) fn job(job: &mut Value) {
 }
 
 pub(super) fn autoscaler_v1(autoscaler: &mut Value) {
+    const CURRENT_METRICS: &str = "autoscaling.alpha.kubernetes.io/current-metrics";
+    if let Some(percent) = autoscaler["status"]["currentCPUUtilizationPercentage"].as_i64()
+        && autoscaler.annotation(CURRENT_METRICS).is_none()
+    {
+        let cpu =
+            format!(r#"{{"name":"cpu","currentAverageUtilization":{percent},"currentAverageValue":"0"}}"#);
+        autoscaler["metadata"]["annotations"][CURRENT_METRICS] =
+            format!(r#"[{{"type":"Resource","resource":{cpu}}}]"#).into();
+    }
     let others = autoscaler
         .annotation("autoscaling.alpha.kubernetes.io/metrics")
         .and_then(|json| Value::parse(json).ok());

@@ -43,7 +43,7 @@ pub(super) fn create(api_type: &ApiType, object: &mut Value) {
     }
     match kind {
         "Pod" => pod::create(object),
-        "Service" => service::create(object),
+        "Service" => service::allocate(object),
         "Job" => select_own_pods(object),
         "Namespace" => {
             defaults::namespace(object);

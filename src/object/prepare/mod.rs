@@ -3,16 +3,20 @@
 //! Between the two phases the registry names the object, fills its system fields, and protects what the
 //! endpoint may not write. None of that is part of a decision's object.
 
+mod gated;
 mod kinds;
 mod metadata;
 mod pod;
 mod service;
+#[cfg(test)]
+mod tests;
 
+pub(crate) use gated::DisabledFields;
 pub(crate) use metadata::generate_name;
 pub(crate) use pod::qos_class;
 
-use super::defaults::set;
-use super::{ApiType, Value};
+use super::defaults::{self, set};
+use super::{ApiType, UserInfo, Value, document};
 
 /// Turns an admitted object into what validators see. `old_object` is `Null` on a create.
 ///
@@ -33,6 +37,22 @@ pub(crate) fn prepare(api_type: Option<&ApiType>, object: &mut Value, old_object
         (Some(api_type), _) if old_object.is_null() => create(api_type, object),
         (Some(api_type), "") => update(api_type, object, old_object),
         (Some(api_type), _) => kinds::update_subresource(api_type, object, old_object, subresource),
+    }
+}
+
+/// A new CertificateSigningRequest names the user who sends it, whatever it says itself.
+pub(crate) fn name_requester(
+    api_type: Option<&ApiType>,
+    object: &mut Value,
+    old_object: &Value,
+    user: &UserInfo,
+) {
+    let is_request =
+        |api_type: &ApiType| api_type.kind.is("certificates.k8s.io", "CertificateSigningRequest");
+    if old_object.is_null() && api_type.is_some_and(is_request) {
+        defaults::edit(object, "spec", |spec| {
+            restore(spec, &document!(user), &["extra", "groups", "uid", "username"])
+        });
     }
 }
 

@@ -1,4 +1,11 @@
-//! What the registry does to a Service, short of allocating addresses and ports.
+//! What the registry does to a Service.
+//!
+//! Policies read the address and ports that it allocates. admitd allocates nothing, so it shows
+//! placeholders, as a dry run does.
+
+use std::ops::RangeInclusive;
+
+use foldhash::{HashMap, HashSet};
 
 use super::restore;
 use crate::object::Value;
@@ -6,24 +13,52 @@ use crate::object::defaults::{edit, edit_items, fill, set};
 
 const ADDRESS_FIELDS: [&str; 4] = ["clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy"];
 
-pub(super) fn create(service: &mut Value) {
+const PLACEHOLDER_IPV4: &str = "10.0.0.0";
+const PLACEHOLDER_IPV6: &str = "fd00::";
+const NODE_PORTS: RangeInclusive<i64> = 30000..=32767;
+
+pub(super) fn allocate(service: &mut Value) {
     edit(service, "spec", |spec| {
-        if !has_cluster_ip(spec) {
-            return;
+        if has_cluster_ip(spec) {
+            allocate_addresses(spec);
         }
-        if let Some(address) = spec.member("clusterIP").cloned() {
-            fill(spec, "clusterIPs", vec![address]);
-        }
-        let unbound = spec["clusterIP"].text() == "None" && spec["selector"].is_null();
-        fill(spec, "ipFamilyPolicy", if unbound { "RequireDualStack" } else { "SingleStack" });
-        let family = |address: &Value| if address.text().contains(':') { "IPv6" } else { "IPv4" };
-        let families = match spec["clusterIPs"].items() {
-            _ if unbound && spec["ipFamilyPolicy"].text() != "SingleStack" => vec!["IPv4", "IPv6"],
-            [] => vec!["IPv4"],
-            addresses => addresses.iter().map(family).collect(),
+        let taken = node_ports(spec);
+        let mut free = NODE_PORTS.rev().filter(|number| !taken.contains(number));
+        let mut allocate_port = |parent: &mut Value, name: &str| {
+            if parent[name].is_null() {
+                set(parent, name, free.next().map_or(Value::Null, Value::Int));
+            }
         };
-        fill(spec, "ipFamilies", Value::from_iter(families));
+        if has_node_ports(spec) && spec["allocateLoadBalancerNodePorts"].as_bool() != Some(false) {
+            edit_items(spec, "ports", |port| allocate_port(port, "nodePort"));
+        }
+        if has_health_check(spec) {
+            allocate_port(spec, "healthCheckNodePort");
+        }
     });
+}
+
+/// The cluster is taken to be IPv4 only, unless the Service says otherwise.
+fn allocate_addresses(spec: &mut Value) {
+    if spec["clusterIP"].is_null() {
+        let ipv6 = spec["ipFamilies"].items().first().is_some_and(|family| family.text() == "IPv6");
+        spec["clusterIP"] = if ipv6 { PLACEHOLDER_IPV6 } else { PLACEHOLDER_IPV4 }.into();
+    }
+    let address = spec["clusterIP"].clone();
+    let unbound = address.text() == "None" && spec["selector"].is_null();
+    fill(spec, "clusterIPs", vec![address]);
+    fill(spec, "ipFamilyPolicy", if unbound { "RequireDualStack" } else { "SingleStack" });
+    let families = if unbound && spec["ipFamilyPolicy"].text() != "SingleStack" {
+        Value::from_iter(["IPv4", "IPv6"])
+    } else {
+        let family = |address: &Value| if address.text().contains(':') { "IPv6" } else { "IPv4" };
+        spec["clusterIPs"].items().iter().map(family).collect()
+    };
+    fill(spec, "ipFamilies", families);
+}
+
+fn node_ports(spec: &Value) -> HashSet<i64> {
+    spec["ports"].items().iter().filter_map(|port| port["nodePort"].as_i64()).collect()
 }
 
 /// An update keeps what was allocated, and a change of type drops what the new type has no use for.
@@ -57,16 +92,13 @@ pub(super) fn update(service: &mut Value, old_service: &Value) {
     if !is_load_balancer(&service["spec"]) && !service["status"]["loadBalancer"]["ingress"].is_null() {
         service["status"]["loadBalancer"].remove("ingress");
     }
-    create(service);
+    allocate(service);
 }
 
 fn carry_node_ports(spec: &mut Value, old: &Value) {
-    let numbers = |spec: &Value| -> foldhash::HashSet<i64> {
-        spec["ports"].items().iter().filter_map(|port| port["nodePort"].as_i64()).collect()
-    };
-    let taken = numbers(spec);
+    let taken = node_ports(spec);
     if has_node_ports(spec) {
-        let by_name: foldhash::HashMap<_, _> = old["ports"]
+        let by_name: HashMap<_, _> = old["ports"]
             .items()
             .iter()
             .map(|port| (port["name"].text(), port["nodePort"].as_i64()))
@@ -78,7 +110,7 @@ fn carry_node_ports(spec: &mut Value, old: &Value) {
                 fill(port, "nodePort", number);
             }
         });
-    } else if taken.is_subset(&numbers(old)) {
+    } else if taken.is_subset(&node_ports(old)) {
         edit_items(spec, "ports", |port| set(port, "nodePort", Value::Null));
     }
 }

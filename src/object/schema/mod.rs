@@ -12,7 +12,7 @@ mod scalar;
 mod structural;
 mod table;
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
 mod unknown;
 
 pub(crate) use api_type::ApiType;

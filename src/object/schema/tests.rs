@@ -1,7 +1,9 @@
 //! Holds normalisation to what kube-apiserver really does, and to its own promises.
 
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
 
 use super::*;
 use crate::object::{GroupVersionKind, document};
@@ -23,14 +25,12 @@ pub(in crate::object) fn custom(schema: Value) -> ApiType {
     CustomResource::compile(&crd).unwrap().endpoints.pop().unwrap().1
 }
 
-/// Each recording in a folder of tests/conformance, with its file's name.
-pub(in crate::object) fn recordings(folder: &str) -> Vec<(String, Value)> {
-    let files =
-        std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance").join(folder));
-    let paths = files.unwrap().map(|file| file.unwrap().path());
-    let read = |path: &Path| Value::parse(&std::fs::read_to_string(path).unwrap()).unwrap();
-    let recordings = paths.filter(|path| path.extension().is_some_and(|extension| extension == "json"));
-    recordings.map(|path| (path.file_stem().unwrap().to_string_lossy().into(), read(&path))).collect()
+fn conformance() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance")
+}
+
+pub(in crate::object) fn recording(path: impl AsRef<Path>) -> Value {
+    Value::parse(&std::fs::read_to_string(conformance().join(path)).unwrap()).unwrap()
 }
 
 pub(in crate::object) fn catalog_of(recording: &Value) -> Catalog {
@@ -39,6 +39,20 @@ pub(in crate::object) fn catalog_of(recording: &Value) -> Catalog {
         .iter()
         .filter(|object| object["kind"].text() == "CustomResourceDefinition");
     Catalog::new(crds.map(|crd| Arc::new(CustomResource::compile(crd).unwrap())))
+}
+
+/// Blanks what differs from run to run. The scenarios' own times are in 2020.
+pub(in crate::object) fn steady(object: &Value) -> Value {
+    static TIME: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"20(2[1-9]|[3-9]\d)-\d\d-\d\dT[\d:]{8}Z").unwrap());
+    let mut json = TIME.replace_all(&object.to_json(), "NOW").into_owned();
+    if let Some(uid) = object["metadata"]["uid"].as_str() {
+        json = json.replace(uid, "UID");
+    }
+    if let Some(prefix) = object["metadata"]["generateName"].as_str().filter(|_| !object.name().is_empty()) {
+        json = json.replace(object.name(), &format!("{prefix}{}", object.name().len()));
+    }
+    Value::parse(&json).unwrap()
 }
 
 /// Adds a line for each place where two documents differ; `null` differs from absent.
@@ -71,7 +85,8 @@ pub(in crate::object) fn compare(
 #[test]
 fn recorded_requests_are_what_their_authors_objects_normalise_to() {
     let (mut faults, mut checked) = (Vec::new(), 0);
-    for (file, recording) in recordings("cases") {
+    for file in std::fs::read_dir(conformance().join("cases")).unwrap().map(Result::unwrap) {
+        let (recording, file) = (recording(file.path()), file.file_name().into_string().unwrap());
         let catalog = catalog_of(&recording);
         for case in recording["cases"].items() {
             let (at, request) = (format!("{file}: {}: ", case["name"].text()), &case["request"]);
@@ -94,4 +109,15 @@ fn recorded_requests_are_what_their_authors_objects_normalise_to() {
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
     assert!(checked > 1000, "only {checked} objects");
+}
+
+#[test]
+fn generated_objects_of_every_kind_normalise_as_in_kube_apiserver() {
+    let mut faults = Vec::new();
+    for case in recording("objects/normalized.json")["cases"].items() {
+        let (at, mut got) = (format!("{}: ", case["name"].text()), case["submitted"].clone());
+        Catalog::built_in().by_kind(&GroupVersionKind::of(&got)).expect(&at).normalize(&mut got).expect(&at);
+        compare(&at, Some(&steady(&case["object"])), Some(&steady(&got)), &mut faults);
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
