@@ -23,7 +23,7 @@ pub(crate) use aggregate::aggregate;
 pub use identity::{GroupVersionKind, GroupVersionResource, UserInfo};
 pub use json::JsonError;
 pub use map::Map;
-pub(crate) use prepare::{DisabledFields, generate_name, name_requester, prepare, qos_class};
+pub(crate) use prepare::{DisabledFields, generate_name, is_best_effort, name_requester, prepare};
 pub(crate) use quantity::{Quantity, QuantityError, QuantityFormat};
 pub(crate) use quote::quote;
 pub(crate) use schema::{

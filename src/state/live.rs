@@ -42,6 +42,11 @@ pub(crate) trait Live: Send + Sync + 'static {
 
     async fn list(&self, kind: &Kind, namespace: &str) -> Result<Vec<Arc<Stored>>, LiveError>;
 
+    /// The same with every field, whatever the cache keeps of the kind.
+    async fn list_untrimmed(&self, kind: &Kind, namespace: &str) -> Result<Vec<Arc<Stored>>, LiveError> {
+        self.list(kind, namespace).await
+    }
+
     /// Starts to follow a kind that no plugin named at start-up, and returns once the store has its objects.
     /// It is cheap from then on, so call it before each read. It fails for a kind that is unserved or forbidden.
     async fn follow(&self, kind: &Kind) -> Result<(), LiveError>;

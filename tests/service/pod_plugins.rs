@@ -1,8 +1,8 @@
-//! What recordings do not hold of the Pod plugins: Status details, metrics and faulty configuration.
+//! What recordings do not hold of the Pod plugins: Status details, metrics, Handles and faulty configuration.
 
 use serde_json::{Value, json};
 
-use crate::support::{Launch, create, namespace, pod};
+use crate::support::{Launch, create, namespace, pod, proto};
 
 const POD_SECURITY: [&str; 2] = ["pod-security.admission.config.k8s.io/v1", "PodSecurityConfiguration"];
 const TOLERATIONS: [&str; 2] = ["podtolerationrestriction.admission.k8s.io/v1alpha1", "Configuration"];
@@ -97,5 +97,35 @@ async fn a_faulty_configuration_stops_start_up_and_names_the_field() {
     ] {
         let said = launch.refusal().await;
         assert!(said.contains("admission.json") && said.contains(expected), "{expected}: {said}");
+    }
+}
+
+#[tokio::test]
+async fn handles_follows_the_gate_the_nodes_and_the_default_class() {
+    let node = json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "n"}});
+    let class = json!({
+        "apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass", "metadata": {"name": "usual"},
+        "value": 1, "globalDefault": true,
+    });
+    let state = [node, class];
+    for (gate, state, expected) in
+        [(true, &state[..], [true, true]), (false, &state[..], [false, true]), (true, &[], [false, false])]
+    {
+        let launch = Launch::new().flag("--only-admission-plugins=PodTopologyLabels,Priority").state(state);
+        let server = launch.flag(format!("--feature-gates=PodTopologyLabelsAdmission={gate}")).start().await;
+        let targets = [("", "pods", "binding"), ("scheduling.k8s.io", "priorityclasses", "")];
+        for ((group, resource, subresource), expected) in targets.into_iter().zip(expected) {
+            let request = proto::HandlesRequest {
+                operation: proto::Operation::Create.into(),
+                resource: Some(proto::GroupVersionResource {
+                    group: group.into(),
+                    version: "v1".into(),
+                    resource: resource.into(),
+                }),
+                subresource: subresource.into(),
+            };
+            let answer = server.client().handles(request).await.unwrap().into_inner();
+            assert_eq!(answer.handles, expected, "{resource}, gate {gate}, {} objects", state.len());
+        }
     }
 }

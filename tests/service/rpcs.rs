@@ -111,7 +111,7 @@ async fn handles_is_exact_for_a_resource() {
         (Operation::Create, "", "pods", "", (true, true)),
         (Operation::Create, "", "configmaps", "", (true, false)),
         (Operation::Create, "example.com", "widgets", "", (true, false)),
-        (Operation::Create, "scheduling.k8s.io", "priorityclasses", "", (false, true)),
+        (Operation::Create, "scheduling.k8s.io", "priorityclasses", "", (false, false)),
         (Operation::Create, "rbac.authorization.k8s.io", "clusterroles", "", (false, false)),
         (Operation::Delete, "", "namespaces", "", (true, false)),
         (Operation::Delete, "", "pods", "", (false, false)),

@@ -13,7 +13,7 @@ mod tests;
 
 pub(crate) use gated::DisabledFields;
 pub(crate) use metadata::generate_name;
-pub(crate) use pod::qos_class;
+pub(crate) use pod::is_best_effort;
 
 use super::defaults::{self, set};
 use super::{ApiType, UserInfo, Value, document};

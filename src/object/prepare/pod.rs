@@ -24,8 +24,13 @@ pub(super) fn create(pod: &mut Value) {
     });
 }
 
+/// Admission believes a class that the Pod's status states, even on a create.
+pub(crate) fn is_best_effort(pod: &Value) -> bool {
+    pod["status"]["qosClass"].as_str().unwrap_or_else(|| qos_class(pod)) == "BestEffort"
+}
+
 /// Pod-level resources stand for those of all containers.
-pub(crate) fn qos_class(pod: &Value) -> &'static str {
+fn qos_class(pod: &Value) -> &'static str {
     const COMPUTE: [&str; 2] = ["cpu", "memory"];
     let spec = &pod["spec"];
     let holders = if spec["resources"].is_null() {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Measure;
-use crate::object::prepare::qos_class;
+use crate::object::prepare::is_best_effort;
 use crate::object::{Text, Value, quote};
 
 /// Scopes that an object is in or out of.
@@ -60,13 +60,11 @@ impl Scope {
     }
 
     pub(super) fn holds_pod(&self, pod: &Value) -> bool {
-        let best_effort =
-            || pod["status"]["qosClass"].as_str().unwrap_or_else(|| qos_class(pod)) == "BestEffort";
         match self.name.as_str() {
             "Terminating" => is_terminating(pod),
             "NotTerminating" => !is_terminating(pod),
-            "BestEffort" => best_effort(),
-            "NotBestEffort" => !best_effort(),
+            "BestEffort" => is_best_effort(pod),
+            "NotBestEffort" => !is_best_effort(pod),
             "CrossNamespacePodAffinity" => looks_across_namespaces(&pod["spec"]["affinity"]),
             "PriorityClass" => self.selects(&[&pod["spec"]["priorityClassName"]]),
             _ => false,

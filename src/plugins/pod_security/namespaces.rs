@@ -61,7 +61,7 @@ impl PodSecurity {
         let mut pods = store.list(&POD.key, namespace);
         if let Some(cluster) = &self.cluster {
             pods.retain(|pod| *pod.origin() != Origin::Cluster);
-            pods.extend(cluster.list(&POD, namespace).await?);
+            pods.extend(cluster.list_untrimmed(&POD, namespace).await?);
             pods.sort_by(|a, b| a.name().cmp(b.name()));
             pods.dedup_by(|a, b| a.name() == b.name());
         }

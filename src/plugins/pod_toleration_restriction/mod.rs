@@ -11,7 +11,7 @@ use super::{Registration, tolerations};
 use crate::admission::{
     Attributes, Context, Mutating, Operation, Plugin, Rejection, Status, Target, Validating, Verdict,
 };
-use crate::object::{Value, document, qos_class};
+use crate::object::{Value, document, is_best_effort};
 use crate::state::kind::NAMESPACE;
 use crate::state::{Reader, Store};
 use configuration::Configuration;
@@ -71,7 +71,7 @@ impl Mutating for PodTolerationRestriction {
             let own = self.annotated(DEFAULTS_ANNOTATION, &request.namespace, context.store()).await?;
             added = own.unwrap_or_else(|| self.cluster.defaults.clone());
         }
-        if qos_class(&request.object) != "BestEffort" {
+        if !is_best_effort(&request.object) {
             added.push(self.memory_pressure.clone());
         }
         if !added.is_empty() {

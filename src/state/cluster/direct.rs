@@ -39,6 +39,12 @@ impl Live for Cluster {
         found.await.map_err(|failure| failed("list", kind, &failure))
     }
 
+    async fn list_untrimmed(&self, kind: &Kind, namespace: &str) -> Result<Vec<Arc<Stored>>, LiveError> {
+        let mut found = Vec::new();
+        self.list_whole(kind, namespace, |object| found.push(Stored::new(object, Origin::Cluster))).await?;
+        Ok(found)
+    }
+
     async fn follow(&self, kind: &Kind) -> Result<(), LiveError> {
         let is_served = self.watches()?.follow(kind).await?;
         is_served

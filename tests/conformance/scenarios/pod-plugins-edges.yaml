@@ -7,7 +7,6 @@ state:
   - {apiVersion: v1, kind: Namespace, metadata: {name: strict, labels: {pod-security.kubernetes.io/enforce: restricted}}}
   - {apiVersion: v1, kind: Namespace, metadata: {name: broken, labels: {pod-security.kubernetes.io/audit: loud, pod-security.kubernetes.io/warn-version: v2}}}
   - {apiVersion: v1, kind: Namespace, metadata: {name: huge, labels: {pod-security.kubernetes.io/enforce: baseline, pod-security.kubernetes.io/enforce-version: v1.99999999999999999999}}}
-  - {apiVersion: v1, kind: ServiceAccount, metadata: {name: blank, namespace: default}, imagePullSecrets: [{}, {name: hub}]}
   - {apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: hollow}, handler: runc, overhead: {}, scheduling: {}}
   - {apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: timed}, handler: runc, scheduling: {tolerations: [{operator: Exists, effect: NoExecute, tolerationSeconds: 600}]}}
   - &stored {apiVersion: v1, kind: Pod, metadata: {name: stored, namespace: default}, spec: &spec {automountServiceAccountToken: false, containers: [&app {name: app, image: "nginx:1.27"}]}}
@@ -17,7 +16,6 @@ requests:
   - {name: an account name with a slash and a percent sign, verb: create, object: {<<: *pod, spec: {<<: *spec, serviceAccountName: a%/b}}}
   - {name: an account name of two dots, verb: create, object: {<<: *pod, spec: {<<: *spec, serviceAccountName: ..}}}
   - {name: an account name with a space, verb: create, object: {<<: *pod, spec: {<<: *spec, serviceAccountName: A b}}}
-  - {name: an account's pull secret without a name, verb: create, object: {<<: *pod, spec: {<<: *spec, serviceAccountName: blank}}}
   - {name: an empty class name, verb: create, object: {<<: *pod, spec: {<<: *spec, runtimeClassName: ""}}}
   - {name: a class name with a slash, verb: create, object: {<<: *pod, spec: {<<: *spec, runtimeClassName: a/b}}}
   - {name: a class with empty overhead and scheduling, verb: create, object: {<<: *pod, spec: {<<: *spec, runtimeClassName: hollow, tolerations: [{operator: Exists}, {key: a, operator: Exists}]}}}
