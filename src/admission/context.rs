@@ -52,6 +52,12 @@ impl Context {
         &self.store
     }
 
+    /// A new top layer of the state, for objects that only this request is to see.
+    pub(crate) fn own_layer(&mut self) -> &Store {
+        self.store = Arc::new(Store::over(self.store.clone()));
+        &self.store
+    }
+
     /// The schema of the request's object, if it is built in or has a CRD.
     pub(crate) fn api_type(&self) -> Option<&ApiType> {
         self.api_type.as_ref()

@@ -1,6 +1,7 @@
 //! Kubernetes objects: the JSON document and what can be done with one.
 
 mod aggregate;
+pub(crate) mod claim;
 mod compact;
 mod defaults;
 mod identity;

@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 
 use super::Store;
-use crate::object::{Text, UserInfo};
+use crate::object::{GroupVersionResource, Text, UserInfo};
 
 /// The fields of a SubjectAccessReview. With a `path`, it is about a non-resource URL.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -19,6 +19,14 @@ pub(crate) struct Question {
     pub(crate) name: Text,
     pub(crate) field_selector: Text,
     pub(crate) label_selector: Text,
+}
+
+impl Question {
+    /// About a whole resource, in every namespace.
+    pub(crate) fn new(user: &UserInfo, verb: &'static str, resource: &GroupVersionResource) -> Self {
+        let GroupVersionResource { group, version, resource } = resource.clone();
+        Self { user: user.clone(), verb: Text::new_static(verb), group, version, resource, ..Self::default() }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -2,6 +2,7 @@
 
 use smol_str::format_smolstr;
 
+use crate::object::claim::storage_class;
 use crate::object::resources::{ResourceList, add_to, raise_to};
 use crate::object::{Quantity, Value};
 
@@ -24,8 +25,7 @@ pub(super) fn add_storage_usage(claim: &Value, usage: &mut ResourceList) {
         allocated.max(requested).round_up_to_whole()
     });
     usage.extend(size.map(|size| (STORAGE.into(), size)));
-    let class = (claim.annotation("volume.beta.kubernetes.io/storage-class"))
-        .unwrap_or(claim["spec"]["storageClassName"].text());
+    let class = storage_class(claim);
     if !class.is_empty() {
         usage.insert(format_smolstr!("{class}{OF_STORAGE_CLASS}{CLAIMS}"), 1.into());
         usage.extend(size.map(|size| (format_smolstr!("{class}{OF_STORAGE_CLASS}{STORAGE}"), size)));

@@ -119,6 +119,13 @@ impl Catalog {
             .map(|(_, found)| found)
     }
 
+    /// The resources of one group and version, as discovery lists them.
+    pub(crate) fn served_at(&self, group: &str, version: &str) -> impl Iterator<Item = &ApiType> {
+        BUILT_IN.kinds.values().chain(self.custom.kinds.values()).filter(move |found| {
+            found.kind.group == group && found.kind.version == version && !found.resource.resource.is_empty()
+        })
+    }
+
     /// The other endpoints that serve the same stored objects. Only Events are in two groups.
     /// Built-in alpha and beta versions are left out, as a cluster does not serve them by default.
     pub(crate) fn equivalents<'a>(

@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::LazyLock;
 
-use crate::object::{ApiType, GroupVersionKind, Text, Value, document, prepare};
+use crate::object::{ApiType, Catalog, GroupVersionKind, Text, Value, document, prepare};
 use crate::state::kind::SERVICE_ACCOUNT;
 use crate::state::{Origin, Store, Stored};
 
@@ -29,6 +29,13 @@ pub(crate) fn as_if_created(api_type: Option<&ApiType>, object: &mut Value) {
     }
 }
 
+/// Adds a built-in object that no file holds, with its companions.
+pub(crate) fn add_implied(store: &Store, mut object: Value) {
+    as_if_created(Catalog::built_in().by_kind(&GroupVersionKind::of(&object)), &mut object);
+    add_companions(store, &object);
+    store.insert(Stored::new(object, Origin::Implied));
+}
+
 /// Adds the objects that controllers make for a new one, unless the store has them.
 pub(crate) fn add_companions(store: &Store, object: &Value) {
     if is_namespace(object) && store.get(&SERVICE_ACCOUNT.key, object.name(), "default").is_none() {
@@ -37,6 +44,12 @@ pub(crate) fn add_companions(store: &Store, object: &Value) {
         as_if_created(None, &mut account);
         store.insert(Stored::new(account.compacted(&Value::Null), Origin::Implied));
     }
+}
+
+/// A Namespace that has only its name.
+pub(crate) fn namespace(name: &str) -> Value {
+    let labels = document!({"kubernetes.io/metadata.name": name});
+    document!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name, "labels": labels}})
 }
 
 fn is_namespace(object: &Value) -> bool {

@@ -37,8 +37,7 @@ fn stem(path: &Path) -> &str {
     path.file_stem().unwrap().to_str().unwrap()
 }
 
-async fn replay_file(path: PathBuf) -> Vec<Result<(), String>> {
-    let recording: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+async fn start(recording: &Value) -> Server {
     let mut launch = Launch::new().state(recording["state"].as_array().unwrap());
     for flag in recording["flags"].as_array().into_iter().flatten() {
         launch = launch.flag(flag.as_str().unwrap());
@@ -47,10 +46,20 @@ async fn replay_file(path: PathBuf) -> Vec<Result<(), String>> {
         launch = launch.file("admission.json", configuration.to_string());
         launch = launch.flag("--admission-control-config-file=admission.json");
     }
-    let server = launch.start().await;
+    launch.start().await
+}
+
+async fn replay_file(path: PathBuf) -> Vec<Result<(), String>> {
+    let recording: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    let mut server = start(&recording).await;
     let mut results = Vec::new();
     for mode in [Mode::Review, Mode::Submitted, Mode::Split] {
-        for case in recording["cases"].as_array().unwrap() {
+        let cases = recording["cases"].as_array().unwrap();
+        // A request that is no dry run can leave something behind, such as an empty bucket.
+        if !matches!(mode, Mode::Review) && cases.iter().any(|case| case["request"]["dryRun"] != true) {
+            server = start(&recording).await;
+        }
+        for case in cases {
             let mut request = case["request"].clone();
             if let Mode::Submitted = mode {
                 let Some(submitted) = case.get("submitted") else { continue };
