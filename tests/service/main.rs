@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod bad_input;
+mod cluster_plugins;
 mod command_line;
 mod lifecycle;
 mod listeners;

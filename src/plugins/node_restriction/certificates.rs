@@ -32,7 +32,8 @@ pub(super) struct PodCertificates {
 
 impl PodCertificates {
     pub(super) fn new(setup: &Setup) -> Self {
-        setup.reader_of(POD, &["metadata.annotations", "spec.serviceAccountName"]);
+        setup
+            .reader_of(POD, &["metadata.annotations.kubernetes.io/config.mirror", "spec.serviceAccountName"]);
         Self { accounts: setup.reader_of(SERVICE_ACCOUNT, &[]) }
     }
 }
