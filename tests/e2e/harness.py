@@ -143,10 +143,14 @@ class Admitd:
     def is_ready(self) -> bool:
         return self.http.get(f"http://{self.metrics_address}/readyz", timeout=10).ok
 
+    def message_types(self, rpc: str) -> tuple[Any, Any]:
+        """The classes of an RPC's request and reply."""
+        method = self._service.FindMethodByName(rpc)
+        return message_factory.GetMessageClass(method.input_type), message_factory.GetMessageClass(method.output_type)
+
     def call(self, rpc: str, request: dict, timeout: float = 40) -> dict:
         """One RPC, with both messages in protobuf's JSON form."""
-        method = self._service.FindMethodByName(rpc)
-        sent, received = map(message_factory.GetMessageClass, (method.input_type, method.output_type))
+        sent, received = self.message_types(rpc)
         stub = self.channel.unary_unary(f"/{SERVICE}/{rpc}", sent.SerializeToString, received.FromString)
         return json_format.MessageToDict(stub(json_format.ParseDict(request, sent()), timeout=timeout))
 
