@@ -17,6 +17,12 @@ pub(crate) trait Inputs {
     /// A document, or `Null` where there is none. Keep a costly one in a `OnceCell`.
     fn document(&self, input: Input) -> &Value;
 
+    /// Whether `authorizer` has a value. Kubernetes gives it none in messages and audit annotations,
+    /// even where they reach it through a variable.
+    fn has_authorizer(&self) -> bool {
+        true
+    }
+
     /// What `authorizer.requestResource` starts from.
     fn request_resource(&self) -> ResourceCheck;
 

@@ -24,15 +24,25 @@
 //! An [`Evaluation`] is one run of a list of expressions: they share a cost budget and the values of
 //! variables. Evaluation has no side effects, so starting again is always safe.
 
+mod compile;
 mod error;
+mod eval;
 mod inputs;
+mod library;
+mod meter;
+mod node;
 mod pace;
 mod program;
+#[cfg(test)]
+mod tests;
+mod types;
+mod value;
 
 pub(crate) use error::{CompileError, EvalError};
+pub(crate) use eval::Evaluation;
 pub(crate) use inputs::{Answer, Input, Inputs, Question, ResourceCheck, ServiceAccount, Subject};
 pub(crate) use pace::Pace;
-pub(crate) use program::{Evaluation, Program, ResultType, Scope, Variables};
+pub(crate) use program::{Program, ResultType, Scope, Variables};
 
 /// The most that one expression may cost.
 pub(crate) const EXPRESSION_LIMIT: u64 = 1_000_000;

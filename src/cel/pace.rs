@@ -3,6 +3,9 @@
 use std::cell::Cell;
 use std::time::Instant;
 
+use super::EvalError;
+use super::meter::{Cause, Fault, STRIDE};
+
 /// Some hundreds of microseconds. A unit of work is about one unit of cost.
 const TRIAL_WORK: u64 = 20_000;
 
@@ -24,14 +27,14 @@ impl Pace {
         Self { deadline, allowance: Cell::new(u64::MAX) }
     }
 
-    /// Takes work out of the allowance, and says whether there was enough.
-    pub(super) fn spend(&self, work: u64) -> bool {
-        let left = self.allowance.get().checked_sub(work);
-        self.allowance.set(left.unwrap_or_default());
-        left.is_some()
-    }
-
-    pub(super) fn is_overdue(&self) -> bool {
-        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    /// Takes work out of the allowance. Only now and then is that worth a look at the clock.
+    pub(super) fn spend(&self, work: u64) -> Result<(), Fault> {
+        let before = self.allowance.get();
+        let after = before.saturating_sub(work);
+        self.allowance.set(after);
+        if before / STRIDE != after / STRIDE && self.deadline.is_some_and(|end| Instant::now() >= end) {
+            return Err(Cause::Overdue.into());
+        }
+        if after == 0 { Err(Cause::Leave(EvalError::TooHeavy).into()) } else { Ok(()) }
     }
 }

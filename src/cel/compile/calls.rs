@@ -1,0 +1,187 @@
+//! Operators and functions: picks their overloads, and does at load what can be done then.
+
+use cel::IdedExpr;
+use cel::common::ast::{CallExpr, Expr, LiteralValue, operators};
+
+use super::{Compiler, Typed, dotted_name};
+use crate::cel::library::{self, Dispatch, Function, Pattern, template};
+use crate::cel::node::{Call, Node, Root};
+use crate::cel::types::{Kind, Type, listed};
+use crate::cel::value::{Dict, Key, Opaque, Val};
+
+/// Kubernetes computes these at load when their argument is a constant, and refuses those that fail.
+const CONVERSIONS: [&str; 10] =
+    ["bool", "bytes", "double", "duration", "dyn", "int", "string", "timestamp", "type", "uint"];
+
+impl Compiler<'_> {
+    fn function(&self, name: &str) -> Option<&'static Function> {
+        let name = name.strip_prefix('.').unwrap_or(name);
+        library::function(name).filter(|_| self.scope.patch_types || name != "jsonpatch.escapeKey")
+    }
+
+    pub(super) fn call(&mut self, id: u64, call: &CallExpr) -> Typed {
+        let (name, target) = (call.func_name.as_str(), call.target.as_deref());
+        match (name, target, call.args.as_slice()) {
+            (operators::LOGICAL_AND | operators::LOGICAL_OR, ..) => {
+                return self.logic(name == operators::LOGICAL_OR, &call.args);
+            }
+            (
+                operators::OPT_SELECT,
+                _,
+                [operand, IdedExpr { expr: Expr::Literal(LiteralValue::String(field)), .. }],
+            ) => {
+                return self.field(id, operand, field, true);
+            }
+            (operators::HAS, None, [argument]) => return self.has(argument),
+            _ => {}
+        }
+        if let Some(typed) = target.and_then(|target| self.expand(id, name, target, &call.args)) {
+            return typed;
+        }
+        let qualified =
+            target.and_then(dotted_name).and_then(|prefix| self.function(&format!("{prefix}.{name}")));
+        let target = target.filter(|_| qualified.is_none());
+        let was_in_format = self.in_format;
+        self.in_format |= name == "format";
+        let arguments: Vec<_> =
+            target.into_iter().chain(&call.args).map(|argument| self.expression(argument)).collect();
+        self.in_format = was_in_format;
+        if let ("format", Some(target), [values]) = (name, target, call.args.as_slice()) {
+            self.check_template(id, &target.expr, &values.expr);
+        }
+        match qualified.or_else(|| self.function(name)) {
+            Some(function) => self.apply(id, function, target.is_some(), arguments),
+            None => self.undeclared(id, name),
+        }
+    }
+
+    fn check_template(&mut self, id: u64, template: &Expr, values: &Expr) {
+        let (Expr::Literal(LiteralValue::String(template)), Expr::List(values)) = (template, values) else {
+            return;
+        };
+        let kinds: Vec<_> =
+            values.elements.iter().map(|value| self.formatted.get(&value.id).copied()).collect();
+        if let Err(fault) = template::check(template.inner(), &kinds) {
+            self.complain(id, fault.to_string());
+        }
+    }
+
+    fn logic(&mut self, decisive: bool, operands: &[IdedExpr]) -> Typed {
+        let mut terms = Vec::new();
+        for operand in operands {
+            match self.condition(operand) {
+                Node::Logic { decisive: inner, terms: more } if inner == decisive => terms.extend(more),
+                term => terms.push(term),
+            }
+        }
+        (Node::Logic { decisive, terms }, Kind::Bool.into())
+    }
+
+    pub(super) fn apply(
+        &mut self,
+        id: u64,
+        function: &'static Function,
+        is_member: bool,
+        arguments: Vec<Typed>,
+    ) -> Typed {
+        let (nodes, types): (Vec<_>, Vec<_>) = arguments.into_iter().unzip();
+        let (mut fitting, mut result) = (Vec::new(), None);
+        for overload in function.overloads.iter().filter(|overload| overload.is_member == is_member) {
+            if let Some(of) = self.types.apply(&types, &overload.parameters, &overload.result) {
+                fitting.push(overload);
+                result = Some(if result.is_none_or(|earlier| earlier == of) { of } else { Type::Dyn });
+            }
+        }
+        if result.is_none() {
+            let types: Vec<_> = types.iter().map(|of| self.types.finish(of)).collect();
+            let signature = match types.split_first().filter(|_| is_member) {
+                Some((target, rest)) => format!("{target}.({})", listed(rest)),
+                None => format!("({})", listed(&types)),
+            };
+            self.complain(
+                id,
+                format!("found no matching overload for '{}' applied to '{signature}'", function.name),
+            );
+        }
+        let dispatch = Dispatch::new(function, &fitting, nodes.len());
+        (self.plan(id, function.name, dispatch, nodes), result.unwrap_or(Type::Dyn))
+    }
+
+    fn plan(&mut self, id: u64, name: &str, dispatch: Dispatch, arguments: Vec<Node>) -> Node {
+        let arguments = match <[Node; 3]>::try_from(arguments) {
+            Ok([condition, yes, no]) if name == operators::CONDITIONAL => {
+                return Node::path(Root::Choice(Box::new([condition, yes.embedded(), no.embedded()])), 0);
+            }
+            Ok(arguments) => arguments.into(),
+            Err(arguments) => arguments,
+        };
+        let [first, second] = match <[Node; 2]>::try_from(arguments) {
+            Ok(pair) => pair,
+            Err(arguments) => return self.plan_call(id, name, dispatch, arguments),
+        };
+        let set = (name == operators::IN && dispatch.is_certain()).then(|| constant_set(&second)).flatten();
+        match (name, set) {
+            (_, Some(set)) if set.is_empty() => Node::Const(Val::Bool(false)),
+            (_, Some(set)) => Node::InSet(Box::new(first), set),
+            (operators::EQUALS | operators::NOT_EQUALS, _) => {
+                Node::Equal { negated: name == operators::NOT_EQUALS, operands: Box::new([first, second]) }
+            }
+            (operators::INDEX | operators::OPT_INDEX, _) => {
+                self.index(id, first, second, name == operators::OPT_INDEX)
+            }
+            ("or" | "orValue", _) => {
+                Node::Fallback { unwraps: name == "orValue", operands: Box::new([first, second]) }
+            }
+            ("check", _) => {
+                Node::Ask(Box::new(Node::Call(Box::new(Call { dispatch, arguments: vec![first, second] }))))
+            }
+            _ => self.plan_call(id, name, dispatch, vec![first, second]),
+        }
+    }
+
+    fn plan_call(&mut self, id: u64, name: &str, mut dispatch: Dispatch, mut arguments: Vec<Node>) -> Node {
+        if let ("matches" | "find" | "findAll", Some(argument)) = (name, arguments.get_mut(1))
+            && let Some(source) = argument.constant().and_then(Val::as_str)
+        {
+            match Pattern::compile(source) {
+                Ok(pattern) => *argument = Node::Const(Opaque::Pattern(Box::new(pattern)).into()),
+                Err(message) => self.complain(id, message),
+            }
+            dispatch.stop_at_first_error();
+        }
+        let known: Option<Vec<_>> = arguments.iter().map(Node::known).collect();
+        if let Some((values, costs)) = known.map(|known| {
+            known.into_iter().map(|(value, cost)| (value.clone(), cost)).unzip::<_, _, Vec<_>, Vec<_>>()
+        }) {
+            let is_conversion =
+                CONVERSIONS.contains(&name) && arguments.iter().all(|argument| argument.constant().is_some());
+            self.constants.forget_cost();
+            match dispatch.invoke(&values, None, &mut self.constants) {
+                Ok(value) if is_conversion => return Node::Const(value),
+                Ok(value) => return Node::Folded(value, costs.iter().sum::<u64>() + self.constants.cost()),
+                Err(fault) => {
+                    if let (true, Ok(error)) = (is_conversion, self.constants.absorb(fault)) {
+                        self.complain(id, error.to_string());
+                    }
+                }
+            }
+        }
+        Node::Call(Box::new(Call { dispatch, arguments }))
+    }
+}
+
+/// A constant list of plain scalars as a set, in which a number is found under any of its types.
+fn constant_set(list: &Node) -> Option<Dict<'static>> {
+    let mut set = Dict::new();
+    for element in list.constant()?.as_list()? {
+        if !element.is_index() || element.as_double().is_some_and(f64::is_nan) {
+            return None;
+        }
+        let whole = element.as_whole();
+        let signed = whole.and_then(|number| number.try_into().ok()).map(Val::Int);
+        let unsigned = whole.and_then(|number| number.try_into().ok()).map(Val::Uint);
+        let forms = [signed, unsigned, element.as_double().map(Val::Double), Some(element)];
+        set.extend(forms.into_iter().flatten().map(|form| (Key(form), Val::Null)));
+    }
+    Some(set)
+}

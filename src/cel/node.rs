@@ -1,0 +1,150 @@
+//! The planned form of an expression. Its shapes follow those that Kubernetes charges for.
+
+use super::Input;
+use super::library::Dispatch;
+use super::value::{Dict, Val};
+use crate::object::Text;
+
+#[derive(Debug)]
+pub(super) enum Node {
+    /// A constant that Kubernetes also sees as one, and so charges nothing for.
+    Const(Val<'static>),
+    /// A value computed at load, with the cost that Kubernetes pays for it on every run.
+    Folded(Val<'static>, u64),
+    Path(Box<Path>),
+    /// `||` where `decisive` is true, `&&` where it is false.
+    Logic {
+        decisive: bool,
+        terms: Vec<Node>,
+    },
+    Equal {
+        negated: bool,
+        operands: Box<[Node; 2]>,
+    },
+    /// `in` over a constant list.
+    InSet(Box<Node>, Dict<'static>),
+    Call(Box<Call>),
+    /// Puts the question that its operand builds to the authorizer.
+    Ask(Box<Node>),
+    /// `orValue` where it `unwraps`, otherwise `or`.
+    Fallback {
+        unwraps: bool,
+        operands: Box<[Node; 2]>,
+    },
+    List(Vec<Entry<()>>),
+    Map(Vec<Entry<Node>>),
+    Struct(Box<(Text, Vec<Entry<Text>>)>),
+    Loop(Box<Loop>),
+    /// Evaluates the second operand with the first as a new local.
+    Bind(Box<[Node; 2]>),
+    /// `optMap` where it `wraps`, otherwise `optFlatMap`.
+    MapOptional {
+        wraps: bool,
+        operands: Box<[Node; 2]>,
+    },
+}
+
+/// A start, and the fields and indexes that follow it.
+#[derive(Debug)]
+pub(super) struct Path {
+    pub(super) root: Root,
+    pub(super) steps: Vec<Step>,
+    /// The cost beside that of the steps.
+    pub(super) cost: u64,
+    /// Whether this is `has`, which asks only if the last step leads anywhere.
+    pub(super) is_test: bool,
+}
+
+#[derive(Debug)]
+pub(super) enum Root {
+    Input(Input),
+    Local(usize),
+    /// The local of `optMap`. Kubernetes computes it anew when it is first read; the next slot has that cost.
+    LazyLocal(usize),
+    /// `variables`, with the number of them that are visible.
+    Variables(usize),
+    /// `variables.NAME`.
+    Variable(usize),
+    Authorizer,
+    RequestResource,
+    /// A condition and its two branches.
+    Choice(Box<[Node; 3]>),
+    Node(Node),
+}
+
+#[derive(Debug)]
+pub(super) struct Step {
+    pub(super) key: StepKey,
+    pub(super) optional: bool,
+}
+
+#[derive(Debug)]
+pub(super) enum StepKey {
+    Field(Box<str>),
+    Computed(Node),
+}
+
+#[derive(Debug)]
+pub(super) struct Call {
+    pub(super) dispatch: Dispatch,
+    pub(super) arguments: Vec<Node>,
+}
+
+/// A part of a list, map or object literal. An optional one is left out when it has no value.
+#[derive(Debug)]
+pub(super) struct Entry<K> {
+    pub(super) key: K,
+    pub(super) value: Node,
+    pub(super) optional: bool,
+}
+
+/// A comprehension.
+#[derive(Debug)]
+pub(super) struct Loop {
+    pub(super) kind: LoopKind,
+    pub(super) range: Node,
+    /// Whether it binds a key or index and a value, rather than one variable.
+    pub(super) pairs: bool,
+    pub(super) filter: Option<Node>,
+    pub(super) body: Node,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum LoopKind {
+    All,
+    Exists,
+    /// Counts the elements that pass the filter.
+    ExistsOne,
+    List,
+    /// The body gives the new value of each key.
+    MapValues,
+    /// The body gives a map of new entries.
+    MapEntries,
+}
+
+impl Node {
+    pub(super) fn path(root: Root, cost: u64) -> Self {
+        Self::Path(Box::new(Path { root, steps: Vec::new(), cost, is_test: false }))
+    }
+
+    /// As a branch of a condition or as an index, a path pays only for its steps.
+    pub(super) fn embedded(mut self) -> Self {
+        if let Self::Path(path) = &mut self {
+            path.cost = 0;
+        }
+        self
+    }
+
+    /// The value and the cost, where both are known at load.
+    pub(super) fn known(&self) -> Option<(&Val<'static>, u64)> {
+        match self {
+            Self::Const(value) => Some((value, 0)),
+            Self::Folded(value, cost) => Some((value, *cost)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn constant(&self) -> Option<&Val<'static>> {
+        if let Self::Const(value) = self { Some(value) } else { None }
+    }
+}

@@ -1,0 +1,83 @@
+//! Values as text, the way Go prints them.
+
+use std::fmt;
+
+use ecow::EcoString;
+
+use super::{Opaque, Outcome, Val};
+use crate::cel::library::duration_text;
+use crate::cel::meter::Meter;
+
+/// The number of code points.
+#[inline]
+pub(in crate::cel) fn length(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.chars().count() }
+}
+
+impl<'a> Val<'a> {
+    /// A new string, within the limit on memory.
+    pub(in crate::cel) fn concatenated<'t>(
+        pieces: impl IntoIterator<Item = &'t str>,
+        meter: &mut Meter,
+    ) -> Outcome<'a> {
+        let mut text = EcoString::new();
+        for piece in pieces {
+            meter.allocate(piece.len())?;
+            text.push_str(piece);
+        }
+        Ok(Self::String(text))
+    }
+
+    /// A `slice` of this string as a value. It is copied only if this does not borrow.
+    pub(in crate::cel) fn part(&self, slice: &str, meter: &mut Meter) -> Outcome<'a> {
+        let Self::Str(whole) = self else { return Self::concatenated([slice], meter) };
+        let start = slice.as_ptr().addr().wrapping_sub(whole.as_ptr().addr());
+        Ok(Self::Str(whole.get(start..start.wrapping_add(slice.len())).unwrap_or_default()))
+    }
+
+    /// How much text a function may have to read in this value.
+    #[inline]
+    pub(in crate::cel) fn text_bytes(&self) -> usize {
+        if let Self::Opaque(opaque) = self { opaque.bytes() } else { self.as_bytes().map_or(0, <[u8]>::len) }
+    }
+}
+
+/// The shortest digits that give the number back, with an exponent from a million up.
+fn double(number: f64) -> String {
+    if number.is_infinite() {
+        return if number > 0.0 { "+Inf" } else { "-Inf" }.into();
+    }
+    match split_exponent(&format!("{number:e}")) {
+        (digits, exponent) if !(-4..6).contains(&exponent) => format!("{digits}e{exponent:+03}"),
+        _ => number.to_string(),
+    }
+}
+
+/// Takes Rust's `1.5e3` apart.
+pub(in crate::cel) fn split_exponent(scientific: &str) -> (&str, i32) {
+    let (digits, exponent) = scientific.split_once('e').unwrap_or((scientific, ""));
+    (digits, exponent.parse().unwrap_or_default())
+}
+
+/// A value as an error names it. A collection shows only its type, since it may be huge.
+impl fmt::Display for Val<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Null => out.write_str("null"),
+            Self::Bool(value) => value.fmt(out),
+            Self::Int(number) => number.fmt(out),
+            Self::Uint(number) => number.fmt(out),
+            Self::Double(number) => out.write_str(&double(*number)),
+            Self::Str(text) => out.write_str(text),
+            Self::String(text) | Self::Type(text) => out.write_str(text),
+            Self::Timestamp(time) => time.fmt(out),
+            Self::Duration(nanoseconds) => out.write_str(&duration_text(*nanoseconds)),
+            Self::Opaque(opaque) => match &**opaque {
+                Opaque::Ip(address) => address.fmt(out),
+                Opaque::Cidr(cidr) => cidr.fmt(out),
+                _ => out.write_str(self.type_name()),
+            },
+            _ => out.write_str(self.type_name()),
+        }
+    }
+}
