@@ -1,0 +1,7 @@
+package main
+
+import (
+	_ "k8s.io/apiserver/pkg/admission/plugin/cel"
+)
+
+func main() {}
