@@ -2,29 +2,11 @@
 
 use std::fs;
 
-use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
 use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity};
 
-use crate::support::{Client, Launch, Server, create, eventually, pod, proto};
-
-/// An authority, and one certificate and key that it signed for loopback.
-struct Credentials {
-    authority: String,
-    certificate: String,
-    key: String,
-}
+use crate::support::{Client, Credentials, Launch, Server, create, eventually, pod, proto};
 
 impl Credentials {
-    fn new() -> Self {
-        let mut authority = CertificateParams::default();
-        authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-        let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate().unwrap()).unwrap();
-        let key = KeyPair::generate().unwrap();
-        let certificate =
-            CertificateParams::new(["127.0.0.1".into()]).unwrap().signed_by(&key, &authority).unwrap();
-        Self { authority: authority.pem(), certificate: certificate.pem(), key: key.serialize_pem() }
-    }
-
     fn serve(&self) -> Launch {
         let launch = Launch::new().file("tls.crt", &self.certificate).file("tls.key", &self.key);
         launch.flag("--tls-cert-file=tls.crt").flag("--tls-private-key-file=tls.key")

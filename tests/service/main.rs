@@ -12,3 +12,4 @@ mod replay;
 mod rpcs;
 mod support;
 mod telemetry;
+mod webhooks;

@@ -112,7 +112,7 @@ impl ApiType {
                     any_added |= !was_sent;
                     was_sent
                 };
-                let rewritten = Normalizer { keep_unknown }.value(shape, object);
+                let rewritten = Normalizer { keep_unknown, defaults: true }.value(shape, object);
                 if any_added {
                     dropped = unknown::find(self.node(), object, &sent)
                         .into_iter()
@@ -124,6 +124,18 @@ impl ApiType {
         };
         self.finish(object, rewritten?);
         Ok(dropped)
+    }
+
+    /// Whether a patched object is the same as `before` once both are decoded, and no default is applied yet.
+    pub(crate) fn decodes_alike(&self, before: &Value, patched: &Value) -> bool {
+        let Schema::BuiltIn(shape) = &self.schema else { return before == patched };
+        let sent = LazyCell::new(|| unknown::by_struct(self.node(), before));
+        let decode = |object: &Value| {
+            let keep_unknown = &mut |owner, name: &_| sent.contains(&(owner, Clone::clone(name)));
+            let rewritten = Normalizer { keep_unknown, defaults: false }.value(shape, object);
+            rewritten.map(|rewritten| rewritten.unwrap_or_else(|| object.clone()))
+        };
+        decode(before) == decode(patched)
     }
 
     /// The first hundred fields that the schema does not declare.

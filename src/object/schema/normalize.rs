@@ -10,11 +10,13 @@ use crate::object::{Map, Text, Value};
 pub(super) struct Normalizer<'a> {
     /// Says whether a member that its struct lacks may stay.
     pub(super) keep_unknown: &'a mut dyn FnMut(StructId, &Text) -> bool,
+    /// False to stop at what decoding gives.
+    pub(super) defaults: bool,
 }
 
 /// Normalises a value, and keeps the fields that the table does not know.
 pub(super) fn normalize(shape: &Shape, value: &Value) -> Rewritten {
-    Normalizer { keep_unknown: &mut |_, _| true }.value(shape, value)
+    Normalizer { keep_unknown: &mut |_, _| true, defaults: true }.value(shape, value)
 }
 
 impl Normalizer<'_> {
@@ -73,7 +75,7 @@ impl Normalizer<'_> {
             }
         }
         let rewritten = rewriter.finish();
-        let Some(rule) = layout.rule else { return Ok(rewritten) };
+        let Some(rule) = layout.rule.filter(|_| self.defaults) else { return Ok(rewritten) };
         let mut value = rewritten.unwrap_or_else(|| map.clone().into());
         rule(&mut value);
         let untouched = value.as_map().is_some_and(|after| std::ptr::eq(after.entries(), map.entries()));
@@ -82,7 +84,7 @@ impl Normalizer<'_> {
 
     fn field(&mut self, field: &Field, value: &Value) -> Result<Edit, FieldError> {
         if value.is_null() || !field.pointer && field.shape.is_zero(value) {
-            if let Some(default) = field.default_to_apply() {
+            if let Some(default) = field.default_to_apply().filter(|_| self.defaults) {
                 return Ok(Edit::Set(self.value(&field.shape, default)?.unwrap_or_else(|| default.clone())));
             }
             if field.omit_empty {

@@ -48,6 +48,23 @@ pub fn judge(case: &Value, decision: &proto::Decision, calls: &Value) -> Result<
     compare(&want, &got)
 }
 
+/// The first way in which an AdmissionReview misreports the request to a webhook.
+pub fn review(request: &Value, review: &Value) -> Result<(), String> {
+    let told = |source: &Value, kind: &str, resource: &str| {
+        let mut told = json!({"requestKind": source[kind], "requestResource": source[resource]});
+        for key in ["operation", "name", "namespace", "subResource", "userInfo", "dryRun", "options"] {
+            if source[key] != "" && source[key] != false {
+                told[key] = source[key].clone();
+            }
+        }
+        for key in ["object", "oldObject"] {
+            told[key] = source[key].is_object().into();
+        }
+        json!({"AdmissionReview": told})
+    };
+    compare(&told(request, "kind", "resource"), &told(review, "requestKind", "requestResource"))
+}
+
 /// Compares without what Go's serializer adds or omits at will.
 pub fn compare(want: &Value, got: &Value) -> Result<(), String> {
     first_difference(&canonical(want), &canonical(got), "")

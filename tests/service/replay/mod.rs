@@ -7,9 +7,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use futures::StreamExt;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::support::{Launch, Server, proto};
+use crate::support::{Launch, Server, WebhookServer, proto};
 
 #[derive(Clone, Copy, Debug)]
 enum Mode {
@@ -50,7 +50,10 @@ async fn start(recording: &Value) -> Server {
 }
 
 async fn replay_file(path: PathBuf) -> Vec<Result<(), String>> {
-    let recording: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    let hooks = WebhookServer::start().await;
+    let text = fs::read_to_string(&path).unwrap();
+    let text = text.replace("WEBHOOK_HOST", &hooks.address).replace("WEBHOOK_CA", &hooks.ca_bundle());
+    let recording: Value = serde_json::from_str(&text).unwrap();
     let mut server = start(&recording).await;
     let mut results = Vec::new();
     for mode in [Mode::Review, Mode::Submitted, Mode::Split] {
@@ -65,8 +68,12 @@ async fn replay_file(path: PathBuf) -> Vec<Result<(), String>> {
                 let Some(submitted) = case.get("submitted") else { continue };
                 request["object"] = submitted.clone();
             }
-            let decision = decide(&server, mode, request).await.map_err(|status| status.to_string());
-            let result = decision.and_then(|decision| judge::judge(case, &decision, &json!({})));
+            hooks.script(case["hooks"].clone());
+            let decision = decide(&server, mode, request.clone()).await.map_err(|status| status.to_string());
+            let result = decision.and_then(|decision| {
+                judge::judge(case, &decision, &hooks.counts())?;
+                hooks.calls().iter().try_for_each(|call| judge::review(&request, &call.body["request"]))
+            });
             results.push(
                 result.map_err(|fault| format!("{}: {mode:?}: {}: {fault}", stem(&path), case["name"])),
             );

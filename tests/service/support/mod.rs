@@ -1,7 +1,9 @@
 //! What the tests share: the generated client, a server process, and small builders.
 
+mod credentials;
 mod held_call;
 mod server;
+mod webhook;
 
 #[allow(clippy::all, clippy::allow_attributes_without_reason, dead_code, reason = "generated")]
 pub mod proto {
@@ -10,9 +12,11 @@ pub mod proto {
 
 use std::time::Duration;
 
+pub use credentials::Credentials;
 pub use held_call::HeldCall;
 use serde_json::{Value, json};
 pub use server::{Client, Launch, Server, admitd};
+pub use webhook::{WebhookServer, webhook_configuration};
 
 /// How long a test waits for something that should happen at once, on a machine that may be very busy.
 pub const PATIENCE: Duration = Duration::from_secs(60);
