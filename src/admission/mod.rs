@@ -5,6 +5,7 @@ mod chain;
 mod context;
 mod decision;
 mod decorator;
+mod masking;
 mod plugin;
 mod reinvocation;
 mod status;

@@ -16,6 +16,7 @@ pub(crate) mod quota;
 mod quote;
 pub(crate) mod resources;
 mod schema;
+pub(crate) mod secret;
 mod selector;
 pub(crate) mod syntax;
 mod value;
