@@ -102,7 +102,7 @@ impl State {
     }
 
     /// Whether an enabled plugin has asked for a kind.
-    pub(super) fn is_read(&self, kind: &GroupKind) -> bool {
+    pub(crate) fn is_read(&self, kind: &GroupKind) -> bool {
         self.lock_interests().contains_key(kind)
     }
 

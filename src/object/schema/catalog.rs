@@ -100,6 +100,12 @@ impl Catalog {
         })
     }
 
+    /// Every kind that has an endpoint of its own, at every version, in no order.
+    pub(crate) fn types(&self) -> impl Iterator<Item = &ApiType> {
+        let all = BUILT_IN.kinds.values().chain(self.custom.kinds.values());
+        all.filter(|api_type| !api_type.resource.resource.is_empty())
+    }
+
     /// The type that an endpoint takes: Scale for `deployments` and `scale`, with `deployments` as its resource.
     pub(crate) fn by_resource(&self, resource: &GroupVersionResource, subresource: &str) -> Option<&ApiType> {
         let mut endpoints = self.named(&resource.resource);

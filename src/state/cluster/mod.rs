@@ -3,6 +3,7 @@
 mod calls;
 mod connection;
 mod direct;
+mod discovery;
 mod failure;
 mod flights;
 mod health;

@@ -1,0 +1,52 @@
+//! `--explain`: the steps of one request, in order and by round.
+
+use std::io;
+
+use anstyle::Style;
+
+use super::{BOLD, DIM, GREEN, Page, RED, YELLOW, actor, diff};
+use crate::admission::{Outcome, Phase, Step};
+
+pub(super) fn word(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::Skipped => "skipped",
+        Outcome::Passed => "passed",
+        Outcome::Mutated => "changed",
+        Outcome::Denied => "denied",
+        Outcome::FailedOpen => "ignored",
+    }
+}
+
+pub(super) fn write(page: &mut Page, depth: usize, steps: &[Step]) -> io::Result<()> {
+    for round in steps.chunk_by(|a, b| (a.phase, a.round) == (b.phase, b.round)) {
+        let title = match round.first().map(|step| (step.phase, step.round + 1)) {
+            Some((Phase::Admit, number)) => format!("mutating, round {number}"),
+            _ => "validating".to_owned(),
+        };
+        page.line(depth, &[(BOLD, &title)])?;
+        // Neighbours that were skipped for one reason share a line.
+        let are_alike = |a: &Step, b: &Step| {
+            a.outcome == Outcome::Skipped && (a.outcome, &a.detail) == (b.outcome, &b.detail)
+        };
+        round.chunk_by(are_alike).try_for_each(|alike| write_alike(page, depth + 1, alike))?;
+    }
+    Ok(())
+}
+
+fn write_alike(page: &mut Page, depth: usize, steps: &[Step]) -> io::Result<()> {
+    let Some(step) = steps.first() else { return Ok(()) };
+    let (style, rest) = match step.outcome {
+        Outcome::Skipped => (DIM, DIM),
+        Outcome::Passed => (GREEN, Style::new()),
+        Outcome::Mutated | Outcome::FailedOpen => (YELLOW, Style::new()),
+        Outcome::Denied => (RED, Style::new()),
+    };
+    let names: Vec<_> = steps.iter().map(|step| actor(&step.plugin, &step.source).to_string()).collect();
+    let mut text = names.join(", ");
+    // A denial's message is above the steps.
+    if !step.detail.is_empty() && step.outcome != Outcome::Denied {
+        text = format!("{text}: {}", step.detail);
+    }
+    page.line(depth, &[(style, &format_args!("{:8}", word(step.outcome))), (rest, &text)])?;
+    step.change.iter().try_for_each(|(before, after)| diff::write(page, depth + 2, before, after))
+}

@@ -1,0 +1,85 @@
+//! The examples at the end of each command's `--help`. A test parses every one.
+
+pub(super) const ADMITD: &str = "\
+Examples:
+  admitd check manifests/          # Would a fresh cluster admit these?
+  admitd serve --state state/      # Decide requests over gRPC
+  admitd help check                # More about one command";
+
+pub(super) const SERVE: &str = "\
+Examples:
+  # Decide with a fresh cluster's state, on 127.0.0.1:50051
+  admitd serve
+
+  # Decide with the namespaces, policies and webhooks in a folder, which is reloaded when it changes
+  admitd serve --state state/ --metrics-listen 127.0.0.1:9090
+
+  # Follow a cluster, and serve on a Unix socket
+  admitd serve --kubeconfig ~/.kube/config --listen unix:/run/admitd.sock";
+
+pub(super) const CHECK: &str = "\
+Exit codes:
+  0  Every object is admitted
+  1  An object is denied, or a Pod or claim that it will create
+  2  A file cannot be read, or an object cannot be decided
+
+Examples:
+  # Check a folder against namespaces and policies that are kept in files
+  admitd check --state state/ manifests/
+
+  # Check a chart against a cluster, which is only read
+  helm template shop ./chart -n shop | admitd check --kubeconfig ~/.kube/config -n shop -
+
+  # See which plugin, webhook or policy changes which field
+  admitd check --state state/ --explain pod.yaml
+
+  # See what a new policy would break
+  admitd check --existing --kubeconfig ~/.kube/config --state new-policy.yaml
+
+  # Write a report for CI, as another user and without calling webhooks
+  admitd check --state state/ --as ci --as-group deployers --no-webhooks -o junit manifests/ > report.xml";
+
+pub(super) const SNAPSHOT: &str = "\
+Examples:
+  # Save a cluster's admission state, and check manifests without the cluster
+  admitd snapshot --kubeconfig ~/.kube/config > state.yaml
+  admitd check --state state.yaml manifests/";
+
+pub(super) const PLUGINS: &str = "\
+Examples:
+  # The default chain
+  admitd plugins
+
+  # The chain that some flags give
+  admitd plugins --enable-admission-plugins AlwaysPullImages --disable-admission-plugins Priority";
+
+pub(super) const COMPLETIONS: &str = "\
+Examples:
+  admitd completions bash > ~/.local/share/bash-completion/completions/admitd
+  admitd completions zsh > ~/.zfunc/_admitd
+  admitd completions fish > ~/.config/fish/completions/admitd.fish";
+
+#[cfg(test)]
+mod tests {
+    use clap::{CommandFactory, Parser, error::ErrorKind};
+
+    use crate::cli::Cli;
+
+    #[test]
+    fn every_command_has_examples_that_parse() {
+        let root = Cli::command();
+        for command in root.get_subcommands().chain([&root]) {
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            let commands = help.lines().filter_map(|line| line.split(['#', '>']).next()?.rsplit('|').next());
+            let examples: Vec<_> = commands.filter(|line| line.trim().starts_with("admitd ")).collect();
+            assert!(examples.iter().any(|line| line.contains(command.get_name())), "{command} has none");
+            for example in examples {
+                let error = Cli::try_parse_from(example.split_whitespace()).err();
+                assert!(
+                    error.as_ref().is_none_or(|it| it.kind() == ErrorKind::DisplayHelp),
+                    "{example}: {error:?}"
+                );
+            }
+        }
+    }
+}

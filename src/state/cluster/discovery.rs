@@ -1,0 +1,56 @@
+//! What a cluster says of itself: the kinds that it stores, and who admitd is to it.
+
+use http::Method;
+
+use super::Cluster;
+use super::failure::Failure;
+use crate::object::{GroupVersionKind, UserInfo, Value};
+use crate::state::{Kind, LiveError};
+
+const ALL_GROUPS: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
+const DISCOVERY: Kind = Kind::new("apidiscovery.k8s.io", "v2", "APIGroupDiscovery", "apigroupdiscoveries");
+const SELF_REVIEW: Kind = Kind::new("authentication.k8s.io", "v1", "SelfSubjectReview", "selfsubjectreviews");
+
+impl Cluster {
+    /// Each kind that can be created and listed, at the version that the cluster prefers.
+    pub(crate) async fn stored_kinds(&self) -> Result<Vec<GroupVersionKind>, LiveError> {
+        let mut kinds: Vec<GroupVersionKind> = Vec::new();
+        for path in ["/api", "/apis"] {
+            let reply = self.calls.make("get", &DISCOVERY, self.connection().get(path, ALL_GROUPS)).await;
+            let groups = parse(reply, "items").map_err(|failure| LiveError(failure.explain("get", path)))?;
+            for group in groups.items() {
+                for version in group["versions"].items() {
+                    for resource in version["resources"].items().iter().filter(|resource| is_stored(resource))
+                    {
+                        let kind = resource["responseKind"]["kind"].text();
+                        if !kinds.iter().any(|known| known.is(group.name(), kind)) {
+                            kinds.push(GroupVersionKind::new(group.name(), version["version"].text(), kind));
+                        }
+                    }
+                }
+            }
+        }
+        Ok(kinds)
+    }
+
+    /// The user that admitd's credentials stand for, as `kubectl auth whoami` finds it. Nothing is stored.
+    pub(crate) async fn own_user(&self) -> Result<UserInfo, LiveError> {
+        let path = super::connection::collection_path(&SELF_REVIEW, "");
+        let review = r#"{"apiVersion":"authentication.k8s.io/v1","kind":"SelfSubjectReview"}"#;
+        let call = self.connection().send(Method::POST, &path, review.into());
+        let status = parse(self.calls.make("create", &SELF_REVIEW, call).await, "status");
+        let user = status.and_then(|status| status["userInfo"].decode().map_err(Failure::Malformed));
+        user.map_err(|failure| LiveError(failure.explain("create", &SELF_REVIEW.qualified())))
+    }
+}
+
+fn is_stored(resource: &Value) -> bool {
+    ["create", "list"]
+        .iter()
+        .all(|wanted| resource["verbs"].items().iter().any(|verb| verb.text() == *wanted))
+}
+
+fn parse(reply: Result<String, Failure>, field: &str) -> Result<Value, Failure> {
+    let mut reply = Value::parse(&reply?).map_err(|error| Failure::Malformed(error.to_string()))?;
+    reply.remove(field).ok_or_else(|| Failure::Malformed(format!("it has no {field}")))
+}
