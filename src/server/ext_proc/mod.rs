@@ -1,0 +1,77 @@
+//! The Envoy front: an ExternalProcessor that admits the writes on their way to an API with Kubernetes' paths.
+//!
+//! [`request`] reads what a request means, [`access`] establishes who may ask it, [`judge`] runs the chain and
+//! says what to forward, and [`conversation`] tells Envoy.
+
+mod access;
+mod conversation;
+mod identity;
+mod judge;
+mod options;
+mod refusal;
+mod reply;
+mod request;
+mod upstream;
+
+use std::sync::Arc;
+
+use envoy_types::pb::envoy::service::ext_proc::v3::external_processor_server::ExternalProcessorServer;
+use opentelemetry::KeyValue;
+use opentelemetry::metrics::Counter;
+
+use self::access::Access;
+use self::conversation::Processor;
+pub(super) use self::options::ExtProcOptions;
+use self::options::Mode;
+use self::upstream::Upstream;
+use crate::assembly::{Assembly, Engine, Front, StartError};
+use crate::telemetry::Call;
+
+/// Over HTTP/2 Envoy buffers more than its limit, and a body that is too large should get a Status that says so.
+const MAX_MESSAGE_BYTES: usize = 32 << 20;
+
+/// What all streams share.
+struct Gateway {
+    mode: Mode,
+    engine: Engine,
+    access: Access,
+    upstream: Upstream,
+    call: Call,
+    requests: Counter<u64>,
+}
+
+impl Gateway {
+    fn count(&self, result: &'static str, requests: u64) {
+        self.requests.add(requests, &[KeyValue::new("result", result)]);
+    }
+}
+
+/// The service, if the flags ask for it. `main` is the engine of the gRPC front.
+pub(super) fn service(
+    assembly: &Assembly,
+    main: &Engine,
+    options: &ExtProcOptions,
+) -> Result<Option<ExternalProcessorServer<Processor>>, StartError> {
+    let Some(mode) = options.mode()? else { return Ok(None) };
+    let (engine, access, upstream) = match mode {
+        Mode::Kubernetes => {
+            let unconnected = || StartError::new("--ext-proc kubernetes needs --kubeconfig or --in-cluster");
+            let upstream = Upstream::kubernetes(assembly.connection().ok_or_else(unconnected)?)?;
+            let front = Front { cluster_rules: options.cluster_rules, ..assembly.main_front() };
+            (assembly.engine(&front)?, Access::Reviews, upstream)
+        }
+        Mode::Rest => {
+            let authorizer = options.rest.authorize.then(|| assembly.shared.state.authorizer());
+            let access = Access::Envoy { claims: options.rest.claims(), authorizer };
+            (main.clone(), access, Upstream::rest(&options.rest)?)
+        }
+    };
+    let meter = &assembly.shared.meter;
+    let requests = (meter.u64_counter("admitd_ext_proc_requests_total"))
+        .with_description("Requests from Envoy, by whether they passed unjudged, were admitted or were refused.")
+        .build();
+    let gateway = Gateway { mode, engine, access, upstream, call: Call::new(meter, "ExtProc"), requests };
+    ["passed", "admitted", "refused"].into_iter().for_each(|result| gateway.count(result, 0));
+    let service = ExternalProcessorServer::new(Processor(Arc::new(gateway)));
+    Ok(Some(service.max_decoding_message_size(MAX_MESSAGE_BYTES)))
+}
