@@ -39,6 +39,8 @@ pub struct Ask {
     pub all_violations: bool,
     /// Give up at this time.
     pub deadline: Option<Instant>,
+    /// The object comes from an API server, whose registry has already prepared it for validators.
+    pub(crate) prepared: bool,
 }
 
 /// The chain's answer.
@@ -70,6 +72,19 @@ impl Decision {
     /// The RFC 6902 patch from the object as sent to the admitted one; none if they are equal.
     pub fn patch(&self) -> Option<String> {
         patch_text(&self.sent, &self.request.object)
+    }
+
+    /// A copy that shares the documents.
+    pub(crate) fn without_steps(&self) -> Self {
+        Self {
+            request: self.request.clone(),
+            denials: self.denials.clone(),
+            warnings: self.warnings.clone(),
+            audit_annotations: self.audit_annotations.clone(),
+            steps: Vec::new(),
+            sent: self.sent.clone(),
+            entered: self.entered.clone(),
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Fills the state from the sources that the flags name: a cluster, and files over it.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use opentelemetry::KeyValue;
@@ -8,9 +9,9 @@ use tokio_util::sync::CancellationToken;
 use tracing::subscriber::{NoSubscriber, with_default};
 
 use super::{Assembly, Options, StartError};
-use crate::state::State;
 use crate::state::cluster::{Connection, Mode};
 use crate::state::files::Reloader;
+use crate::state::{State, Store};
 
 /// Reads the credentials that the flags name, if any. It sends nothing.
 pub(super) async fn connection(options: &Options) -> Result<Option<Connection>, StartError> {
@@ -71,6 +72,31 @@ impl Assembly {
         Ok(())
     }
 
+    /// Follows a second state, for which `paths` come after the `--state` files. `publish` gets each store.
+    pub(crate) fn follow_overlay(
+        &self,
+        paths: &[PathBuf],
+        publish: impl Fn(Store) + Send + 'static,
+    ) -> Result<(), StartError> {
+        let (state, stop) = (self.shared.state.clone(), self.shared.shutdown.clone());
+        let paths = [&self.options.state, paths].concat();
+        let first = Reloader::open(state.clone(), paths.clone()).map_err(StartError::new)?;
+        let follow = move |(reloader, store): (Reloader, Store)| {
+            publish(store);
+            reloader.follow(stop, move |store| store.into_iter().for_each(&publish))
+        };
+        if self.cluster.is_none() {
+            return follow(first).map_err(StartError::new);
+        }
+        tokio::spawn(async move {
+            state.ready().await;
+            if let Err(error) = follow(Reloader::open(state, paths).unwrap_or(first)) {
+                tracing::error!(%error, "the shadow state cannot be followed");
+            }
+        });
+        Ok(())
+    }
+
     fn files(&self) -> Files {
         Files {
             state: self.shared.state.clone(),
@@ -84,7 +110,7 @@ impl Assembly {
 /// The `--state` files, of which there may be none.
 struct Files {
     state: Arc<State>,
-    paths: Vec<std::path::PathBuf>,
+    paths: Vec<PathBuf>,
     meter: Meter,
     stop: CancellationToken,
 }

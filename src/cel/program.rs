@@ -74,6 +74,10 @@ impl Variables {
         outcome
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
     /// Looks for a name among the first `visible` variables.
     pub(super) fn position(&self, name: &str, visible: usize) -> Option<usize> {
         self.0.iter().take(visible).rposition(|variable| variable.name == name)

@@ -26,12 +26,13 @@ pub use identity::{GroupVersionKind, GroupVersionResource, UserInfo};
 pub use json::JsonError;
 pub use map::Map;
 pub(crate) use prepare::{DisabledFields, generate_name, is_best_effort, name_requester, prepare};
-pub(crate) use quantity::{Quantity, QuantityError, QuantityFormat};
+pub(crate) use quantity::Quantity;
 pub(crate) use quote::quote;
 pub(crate) use schema::{
-    ApiType, Catalog, CustomResource, FieldError, MergeError, ProtobufError, UnknownField, decode_protobuf,
+    ApiType, Catalog, CustomResource, ProtobufError, UnknownField, decode_protobuf,
+    transplant,
 };
-pub(crate) use selector::{Selector, SelectorError, SelectorOperator};
+pub(crate) use selector::{Selector, SelectorError};
 pub use value::{List, Text, Value};
 
 /// The most JSON text that one object may take, as in kube-apiserver.

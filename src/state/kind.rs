@@ -59,3 +59,16 @@ pub(crate) const SERVICE_ACCOUNT: Kind = Kind::new("", "v1", "ServiceAccount", "
 pub(crate) const STORAGE_CLASS: Kind = Kind::new("storage.k8s.io", "v1", "StorageClass", "storageclasses");
 pub(crate) const CUSTOM_RESOURCE_DEFINITION: Kind =
     Kind::new("apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions");
+
+const POLICIES: &str = "admissionregistration.k8s.io";
+pub(crate) const VALIDATING_POLICY: Kind =
+    Kind::new(POLICIES, "v1", "ValidatingAdmissionPolicy", "validatingadmissionpolicies");
+pub(crate) const VALIDATING_POLICY_BINDING: Kind =
+    Kind::new(POLICIES, "v1", "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings");
+pub(crate) const MUTATING_POLICY: Kind =
+    Kind::new(POLICIES, "v1beta1", "MutatingAdmissionPolicy", "mutatingadmissionpolicies");
+pub(crate) const MUTATING_POLICY_BINDING: Kind =
+    Kind::new(POLICIES, "v1beta1", "MutatingAdmissionPolicyBinding", "mutatingadmissionpolicybindings");
+/// Each kind of policy with its kind of binding.
+pub(super) const POLICY_FAMILIES: [(Kind, Kind); 2] =
+    [(VALIDATING_POLICY, VALIDATING_POLICY_BINDING), (MUTATING_POLICY, MUTATING_POLICY_BINDING)];

@@ -109,6 +109,12 @@ impl Store {
 
     /// Callers that arrive during a rebuild wait for it, so that it is done once.
     pub(crate) fn derived<T: Derived>(&self) -> Arc<T> {
+        // A layer that adds nothing to the sources shares its base's value.
+        if let Some(base) = &self.base
+            && !T::SOURCES.iter().any(|kind| self.tables.contains_key(&kind.key))
+        {
+            return base.derived();
+        }
         let revision = (T::SOURCES.iter())
             .flat_map(|kind| self.layers().filter_map(|layer| Some(layer.tables.get(&kind.key)?.revision())))
             .sum();

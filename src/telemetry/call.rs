@@ -36,6 +36,10 @@ impl Call {
         }
     }
 
+    pub(crate) fn name(&self) -> &'static str {
+        self.name
+    }
+
     /// While `decide` runs, `opentelemetry::Context::current()` is the trace to pass on, exported here or not.
     pub(crate) async fn observe(
         &self,

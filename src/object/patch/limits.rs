@@ -45,3 +45,8 @@ impl Allowance {
         Ok(())
     }
 }
+
+/// Whether an object that was made some other way is within the limits of size and depth.
+pub(crate) fn check_limits(object: &Value) -> Result<(), ApplyError> {
+    Allowance::new().build(object, 0)
+}

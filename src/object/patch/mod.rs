@@ -5,8 +5,9 @@ mod diff;
 mod limits;
 mod merge;
 
-pub(crate) use apply::{ApplyError, DecodeError, Patch, apply};
+pub(crate) use apply::{ApplyError, Patch, apply};
 pub(crate) use diff::{Operation, diff};
+pub(crate) use limits::check_limits;
 pub(crate) use merge::merge;
 
 #[cfg(test)]

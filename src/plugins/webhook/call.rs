@@ -86,21 +86,30 @@ pub(super) struct Caller {
 }
 
 impl Caller {
-    pub(super) async fn send(&self, call: &Call<'_>, request: &Attributes, origin: &Origin) -> Result<Reply, Failure> {
+    pub(super) async fn send(
+        &self,
+        call: &Call<'_>,
+        request: &Attributes,
+        origin: &Origin,
+    ) -> Result<Reply, Failure> {
         let hook = call.hook;
         if call.dry_run && hook.side_effects == SideEffects::Always {
             let message = format!("admission webhook {} does not support dry run", quote(&hook.name));
             return Err(Failure::Refused(Status::bad_request(message).into()));
         }
-        let unknown = || Failure::call(400, "webhook does not accept known AdmissionReview versions (v1, v1beta1)");
+        let unknown =
+            || Failure::call(400, "webhook does not accept known AdmissionReview versions (v1, v1beta1)");
         let version = hook.version.ok_or_else(unknown)?;
-        let review =
-            review::write(version, request, &call.matched, call.dry_run).map_err(|cause| Failure::call(500, cause))?;
+        let review = review::write(version, request, &call.matched, call.dry_run)
+            .map_err(|cause| Failure::call(500, cause))?;
         let line = hook.line.get_or_init(|| self.open_line(hook));
         let Line { client, breaker } = line.as_ref().map_err(|cause| Failure::call(500, cause))?;
         if breaker.as_ref().is_some_and(|breaker| !breaker.lets_through()) {
             self.metrics.count_short_circuit(hook);
-            return Err(Failure::call(503, "its circuit breaker is open, because earlier calls got no answer"));
+            return Err(Failure::call(
+                503,
+                "its circuit breaker is open, because earlier calls got no answer",
+            ));
         }
         let body = client.post(review, hook.timeout, origin).await;
         if let Some(breaker) = breaker.as_ref().filter(|_| origin.check_deadline().is_ok()) {
@@ -111,7 +120,10 @@ impl Caller {
             }
         }
         let body = body.map_err(|error| {
-            Failure::call(error.code(), format_args!("failed to call webhook: Post {}: {error}", quote(client.url())))
+            Failure::call(
+                error.code(),
+                format_args!("failed to call webhook: Post {}: {error}", quote(client.url())),
+            )
         })?;
         Reply::read(&body, version, &request.uid, self.mutating)
             .map_err(|cause| Failure::call(503, format_args!("received invalid webhook response: {cause}")))
@@ -123,7 +135,9 @@ impl Caller {
         let interval = Duration::from_secs(settings.admission_webhook_breaker_probe_seconds.get().into());
         Ok(Line {
             client: Client::new(endpoint, route, self.users.for_server(&endpoint.host_and_port()))?,
-            breaker: settings.admission_webhook_breaker_threshold.map(|threshold| Breaker::new(threshold, interval)),
+            breaker: settings
+                .admission_webhook_breaker_threshold
+                .map(|threshold| Breaker::new(threshold, interval)),
         })
     }
 }

@@ -36,6 +36,7 @@ pub(super) struct Dispatcher<const MUTATING: bool> {
     evaluator: Evaluator,
     cluster_rules: bool,
     leave_out: bool,
+    dry_runs: bool,
     pub(super) caller: Caller,
 }
 
@@ -50,7 +51,8 @@ impl<const MUTATING: bool> Plugin for Dispatcher<MUTATING> {
 
     fn has_work(&self, target: &Target, store: &Store) -> bool {
         let (hooks, catalog) = (store.derived::<Hooks<MUTATING>>(), store.catalog());
-        self.candidates(&hooks, target.resource, false).any(|(_, hook)| hook.matcher.may_match(target, &catalog))
+        self.candidates(&hooks, target.resource, false)
+            .any(|(_, hook)| hook.matcher.may_match(target, &catalog))
     }
 }
 
@@ -64,7 +66,13 @@ impl<const MUTATING: bool> Dispatcher<MUTATING> {
             evaluator: Evaluator::new(setup, "webhook", if MUTATING { "admit" } else { "validate" }),
             cluster_rules: setup.cluster_rules,
             leave_out: settings.leave_out_webhooks,
-            caller: Caller { mutating: MUTATING, users: users(setup)?, settings: settings.webhooks.clone(), metrics },
+            dry_runs: settings.webhooks_as_dry_runs,
+            caller: Caller {
+                mutating: MUTATING,
+                users: users(setup)?,
+                settings: settings.webhooks.clone(),
+                metrics,
+            },
         })
     }
 
@@ -91,7 +99,12 @@ impl<const MUTATING: bool> Dispatcher<MUTATING> {
 
     pub(super) async fn selector(&self, request: &Attributes, context: &Context) -> Selector<'_> {
         let surroundings = Surroundings::load(&self.namespaces, request, context.store()).await;
-        Selector { surroundings, runner: self.evaluator.runner(context), leave_out: self.leave_out }
+        Selector {
+            surroundings,
+            runner: self.evaluator.runner(context),
+            leave_out: self.leave_out,
+            dry_runs: self.dry_runs,
+        }
     }
 
     /// Counts, logs and explains the end of a call. The result is the denial, if there is one.
@@ -104,7 +117,12 @@ impl<const MUTATING: bool> Dispatcher<MUTATING> {
                 (Outcome::Denied, status.message.clone(), Some(*status), None)
             }
             Err(Failure::Call { cause, .. }) => {
-                tracing::warn!(webhook = &*hook.name, failed_open = hook.fails_open, cause, "webhook call failed");
+                tracing::warn!(
+                    webhook = &*hook.name,
+                    failed_open = hook.fails_open,
+                    cause,
+                    "webhook call failed"
+                );
                 let message = format!("failed calling webhook {}: {cause}", quote(&hook.name));
                 if hook.fails_open {
                     let family = if MUTATING { "failed-open.mutation" } else { "failed-open.validating" };
@@ -126,16 +144,23 @@ impl<const MUTATING: bool> Dispatcher<MUTATING> {
 }
 
 fn users(setup: &Setup) -> Result<Users, SetupError> {
-    let Some(given) = setup.configuration::<WebhookAdmissionConfiguration>()? else { return Ok(Users::default()) };
+    let Some(given) = setup.configuration::<WebhookAdmissionConfiguration>()? else {
+        return Ok(Users::default());
+    };
     match (given.api_version.as_str(), given.kind.as_str()) {
         ("apiserver.config.k8s.io/v1", "WebhookAdmissionConfiguration")
         | ("apiserver.config.k8s.io/v1alpha1", "WebhookAdmission") => {}
-        _ => return Err(setup.invalid("expected a WebhookAdmissionConfiguration of apiserver.config.k8s.io/v1")),
+        _ => {
+            return Err(
+                setup.invalid("expected a WebhookAdmissionConfiguration of apiserver.config.k8s.io/v1")
+            );
+        }
     }
     if !given.kube_config_file.is_absolute() {
         return Err(setup.invalid("kubeConfigFile: must be an absolute file path"));
     }
-    Users::read(&given.kube_config_file).map_err(|cause| setup.invalid(format_args!("kubeConfigFile: {cause}")))
+    Users::read(&given.kube_config_file)
+        .map_err(|cause| setup.invalid(format_args!("kubeConfigFile: {cause}")))
 }
 
 /// How a call ended.

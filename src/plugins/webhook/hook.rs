@@ -55,7 +55,10 @@ impl Hook {
         let failure_policy = source["failurePolicy"].as_str().unwrap_or("Fail");
         require(matches!(failure_policy, "Fail" | "Ignore"), "failurePolicy: must be Fail or Ignore");
         let reinvocation = source["reinvocationPolicy"].as_str().unwrap_or("Never");
-        require(matches!(reinvocation, "Never" | "IfNeeded"), "reinvocationPolicy: must be Never or IfNeeded");
+        require(
+            matches!(reinvocation, "Never" | "IfNeeded"),
+            "reinvocationPolicy: must be Never or IfNeeded",
+        );
         let side_effects = match source["sideEffects"].text() {
             "None" => SideEffects::None,
             "NoneOnDryRun" => SideEffects::NoneOnDryRun,
@@ -67,7 +70,8 @@ impl Hook {
         let given = source["timeoutSeconds"].as_i64().unwrap_or(DEFAULT_TIMEOUT_SECONDS);
         let seconds = given.clamp(1, LONGEST_TIMEOUT_SECONDS);
         require(seconds == given, "timeoutSeconds: must be between 1 and 30");
-        let version = source["admissionReviewVersions"].items().iter().find_map(|name| Version::named(name.text()));
+        let version =
+            source["admissionReviewVersions"].items().iter().find_map(|name| Version::named(name.text()));
         require(version.is_some(), "admissionReviewVersions: must include v1 or v1beta1");
         let endpoint = Endpoint::from_client_config(&source["clientConfig"]);
         faults.extend(endpoint.as_ref().err().map(|fault| format!("{path}.{fault}")));
@@ -145,8 +149,7 @@ mod tests {
         let mut faults = Vec::new();
         let hook = Hook::compile(&webhook, "c", "webhooks[0]", &mut faults);
         let fields: Vec<_> = faults.iter().map(|fault| fault.split(['.', ':']).nth(1).unwrap()).collect();
-        let expected =
-            "name failurePolicy reinvocationPolicy sideEffects timeoutSeconds admissionReviewVersions clientConfig";
+        let expected = "name failurePolicy reinvocationPolicy sideEffects timeoutSeconds admissionReviewVersions clientConfig";
         assert_eq!(fields.join(" "), expected);
         assert!(!hook.fails_open, "an unknown policy fails closed");
     }

@@ -18,7 +18,9 @@ use super::annotate_under;
 use super::call::Origin;
 use super::client::Client;
 use super::reply::{Shape, read_review};
-use crate::admission::{Attributes, Context, Operation, Outcome, Plugin, Status, Target, Validating, Verdict};
+use crate::admission::{
+    Attributes, Context, Operation, Outcome, Plugin, Status, Target, Validating, Verdict,
+};
 use crate::object::{Value, quote};
 use crate::plugins::{LEFT_OUT, Registration, Setup, SetupError};
 
@@ -72,16 +74,23 @@ struct ImagePolicy {
 impl ImagePolicy {
     fn new(setup: &Setup) -> Result<Self, SetupError> {
         let backend = setup.required_configuration::<Configuration>()?.image_policy;
-        let amount = |field: &str, given: Option<i64>, default: u64, most: i64| match given.unwrap_or_default() {
-            -1 => Ok(0),
-            0 => Ok(default),
-            amount if (1..=most).contains(&amount) => Ok(amount.unsigned_abs()),
-            _ => Err(setup.invalid(format_args!("imagePolicy.{field}: must be from 1 to {most}, or -1 for none"))),
-        };
+        let amount =
+            |field: &str, given: Option<i64>, default: u64, most: i64| match given.unwrap_or_default() {
+                -1 => Ok(0),
+                0 => Ok(default),
+                amount if (1..=most).contains(&amount) => Ok(amount.unsigned_abs()),
+                _ => Err(setup
+                    .invalid(format_args!("imagePolicy.{field}: must be from 1 to {most}, or -1 for none"))),
+            };
         Ok(Self {
             allow_ttl: Duration::from_secs(amount("allowTTL", backend.allow_ttl, 300, 1800)?),
             deny_ttl: Duration::from_secs(amount("denyTTL", backend.deny_ttl, 30, 1800)?),
-            retry_backoff: Duration::from_millis(amount("retryBackoff", backend.retry_backoff, 500, 300_000)?),
+            retry_backoff: Duration::from_millis(amount(
+                "retryBackoff",
+                backend.retry_backoff,
+                500,
+                300_000,
+            )?),
             client: Client::from_kubeconfig(&backend.kube_config_file)
                 .map_err(|cause| setup.invalid(format_args!("imagePolicy.kubeConfigFile: {cause}")))?,
             default_allow: backend.default_allow.unwrap_or_default(),
@@ -107,7 +116,8 @@ impl ImagePolicy {
             }
         };
         let reply = read_review(&body, (API_VERSION, KIND), ("status", &STATUS));
-        let status = reply.map_err(|cause| format!("received invalid webhook response: {cause}"))?["status"].clone();
+        let status =
+            reply.map_err(|cause| format!("received invalid webhook response: {cause}"))?["status"].clone();
         let ttl = if status["allowed"].is_true() { self.allow_ttl } else { self.deny_ttl };
         if !ttl.is_zero() && review.len() + body.len() <= CACHED_BYTES {
             self.cache().put(review, (status.clone(), Instant::now() + ttl));

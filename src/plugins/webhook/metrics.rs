@@ -50,10 +50,18 @@ impl Metrics {
         }
     }
 
-    pub(super) fn observe(&self, hook: &Hook, operation: Operation, took: Duration, failure: Option<&Failure>) {
+    pub(super) fn observe(
+        &self,
+        hook: &Hook,
+        operation: Operation,
+        took: Duration,
+        failure: Option<&Failure>,
+    ) {
         let (code, error_type) = match failure {
             None => (200, None),
-            Some(Failure::Call { code, .. }) => (*code, (!hook.fails_open).then_some("calling_webhook_error")),
+            Some(Failure::Call { code, .. }) => {
+                (*code, (!hook.fails_open).then_some("calling_webhook_error"))
+            }
             Some(Failure::Denied(status)) => (status.code, Some("no_error")),
             Some(Failure::Refused(_)) => (0, Some("apiserver_internal_error")),
         };
@@ -61,7 +69,8 @@ impl Metrics {
         let [name, step] = self.labels(hook);
         let operation = KeyValue::new("operation", operation.as_str());
         if let Some(error_type) = error_type {
-            let (error_type, code) = (KeyValue::new("error_type", error_type), KeyValue::new("rejection_code", code));
+            let (error_type, code) =
+                (KeyValue::new("error_type", error_type), KeyValue::new("rejection_code", code));
             self.rejections.add(1, &[name.clone(), step.clone(), operation.clone(), error_type, code]);
         } else if failure.is_some() {
             self.failed_open.add(1, &self.labels(hook));

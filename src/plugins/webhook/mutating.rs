@@ -44,7 +44,8 @@ impl Mutating for Dispatcher<true> {
         let progress = if context.reinvocation().is_second_pass() {
             context.reinvocation().take()
         } else {
-            let start = |hooks| Progress { hooks, output: Value::Null, up_to_date: Vec::new(), outdated: Vec::new() };
+            let start =
+                |hooks| Progress { hooks, output: Value::Null, up_to_date: Vec::new(), outdated: Vec::new() };
             self.hooks(request, context).map(start)
         };
         let Some(progress) = progress else { return Ok(()) };
@@ -103,7 +104,12 @@ struct Patched {
 }
 
 impl Patched {
-    fn by(reply: &Reply, call: &Call, request: &Attributes, context: &Context) -> Result<Option<Self>, Failure> {
+    fn by(
+        reply: &Reply,
+        call: &Call,
+        request: &Attributes,
+        context: &Context,
+    ) -> Result<Option<Self>, Failure> {
         if reply.patch.is_empty() {
             return Ok(None);
         }
@@ -145,7 +151,11 @@ impl Patched {
     fn adopt(self, hook: &Hook, index: usize, request: &mut Attributes, context: &mut Context) -> Passed {
         // Kubernetes holds this annotation back by audit level, which a decision does not have.
         if !request.resource.is("", "secrets") {
-            let audit = Audit { patch: Some(self.patch.operations()), patch_type: Some(JSON_PATCH), ..Audit::of(hook) };
+            let audit = Audit {
+                patch: Some(self.patch.operations()),
+                patch_type: Some(JSON_PATCH),
+                ..Audit::of(hook)
+            };
             audit.annotate("patch", index, context);
         }
         let detail = match self.dropped_fields.as_slice() {
@@ -173,7 +183,13 @@ struct Audit<'a> {
 
 impl<'a> Audit<'a> {
     fn of(hook: &'a Hook) -> Self {
-        Self { configuration: &hook.configuration, webhook: &hook.name, mutated: None, patch: None, patch_type: None }
+        Self {
+            configuration: &hook.configuration,
+            webhook: &hook.name,
+            mutated: None,
+            patch: None,
+            patch_type: None,
+        }
     }
 
     fn annotate(&self, family: &str, index: usize, context: &mut Context) {

@@ -23,7 +23,8 @@ pub(super) enum Shape {
     Struct(&'static [(&'static str, Shape)]),
 }
 
-const CAUSE: Shape = Shape::Struct(&[("field", Shape::String), ("message", Shape::String), ("reason", Shape::String)]);
+const CAUSE: Shape =
+    Shape::Struct(&[("field", Shape::String), ("message", Shape::String), ("reason", Shape::String)]);
 const DETAILS: Shape = Shape::Struct(&[
     ("causes", Shape::List(&CAUSE)),
     ("group", Shape::String),
@@ -53,10 +54,16 @@ impl Shape {
     /// The error continues the path of `value`.
     fn check(&self, value: &Value) -> Result<(), String> {
         let wanted = match (self, value) {
-            (_, Value::Null) | (Self::Bool, Value::Bool(_)) | (Self::String, Value::String(_)) => return Ok(()),
+            (_, Value::Null) | (Self::Bool, Value::Bool(_)) | (Self::String, Value::String(_)) => {
+                return Ok(());
+            }
             (Self::Int32, Value::Int(number)) if i32::try_from(*number).is_ok() => return Ok(()),
-            (Self::List(shape), Value::List(items)) => return items.iter().try_for_each(|item| shape.check(item)),
-            (Self::Map(shape), Value::Map(map)) => return map.iter().try_for_each(|(_, item)| shape.check(item)),
+            (Self::List(shape), Value::List(items)) => {
+                return items.iter().try_for_each(|item| shape.check(item));
+            }
+            (Self::Map(shape), Value::Map(map)) => {
+                return map.iter().try_for_each(|(_, item)| shape.check(item));
+            }
             (Self::Struct(fields), Value::Map(_)) => {
                 let check = |(name, shape): &(&str, Self)| {
                     shape.check(&value[name]).map_err(|fault| format!(".{name}{fault}"))
@@ -92,7 +99,9 @@ pub(super) fn read_review(
         return Err(format!("the body is no {kind}, but a JSON {}", review.type_name()));
     }
     for (name, wanted) in [("apiVersion", api_version), ("kind", kind)] {
-        if !review[name].is_null() && !review[name].as_str().is_some_and(|text| text.is_empty() || text == wanted) {
+        if !review[name].is_null()
+            && !review[name].as_str().is_some_and(|text| text.is_empty() || text == wanted)
+        {
             return Err(format!("{name}: expected {wanted}, got {:.64}", review[name].to_json()));
         }
     }
@@ -145,7 +154,8 @@ impl Reply {
             return None;
         }
         let status = &self.response["status"];
-        let (denied, reason) = (format!("admission webhook {} denied the request", quote(webhook)), status["reason"].text());
+        let (denied, reason) =
+            (format!("admission webhook {} denied the request", quote(webhook)), status["reason"].text());
         let message = match [status["message"].text(), reason].into_iter().find(|text| !text.is_empty()) {
             Some(explanation) => format!("{denied}: {explanation}"),
             None => format!("{denied} without explanation"),
@@ -159,7 +169,9 @@ impl Reply {
 pub(super) fn bytes(value: &Value) -> Option<Vec<u8>> {
     match value {
         Value::Null => Some(Vec::new()),
-        Value::String(text) => BASE64.decode(text).or_else(|_| BASE64.decode(text.replace(['\r', '\n'], ""))).ok(),
+        Value::String(text) => {
+            BASE64.decode(text).or_else(|_| BASE64.decode(text.replace(['\r', '\n'], ""))).ok()
+        }
         Value::List(items) => items.iter().map(|item| item.as_i64()?.try_into().ok()).collect(),
         _ => None,
     }

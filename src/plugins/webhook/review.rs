@@ -94,6 +94,7 @@ pub(super) fn write(
     };
     let mut json = Vec::with_capacity(USUAL_BYTES);
     // Writing to memory fails only for a key that is no string, and there is none.
-    let _ = serde_json::to_writer(&mut json, &Review { kind: KIND, api_version: version.api_version(), request });
+    let _ =
+        serde_json::to_writer(&mut json, &Review { kind: KIND, api_version: version.api_version(), request });
     Ok(json.into())
 }

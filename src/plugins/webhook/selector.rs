@@ -13,6 +13,7 @@ pub(super) struct Selector<'a> {
     pub(super) surroundings: Surroundings,
     pub(super) runner: Runner<'a>,
     pub(super) leave_out: bool,
+    pub(super) dry_runs: bool,
 }
 
 impl Selector<'_> {
@@ -51,7 +52,8 @@ impl Selector<'_> {
             }
         }
         // Only the search for all violations gets here with a denial, and it must have no side effect.
-        let harmful = !context.denials().is_empty() && hook.side_effects != SideEffects::None;
+        let harmful =
+            (self.dry_runs || !context.denials().is_empty()) && hook.side_effects != SideEffects::None;
         let reason = if !due && hook.reinvocable {
             "no change of the object came after a call of it"
         } else if !due {
@@ -59,15 +61,20 @@ impl Selector<'_> {
         } else if self.leave_out {
             LEFT_OUT
         } else if harmful && hook.side_effects == SideEffects::Always {
-            "has side effects, and the request is denied"
+            "has side effects, and the request will not be stored"
         } else {
-            return Ok(Some(Call { hook, matched, dry_run: request.dry_run || harmful }));
+            return Ok(Some(Call { hook, matched, dry_run: request.dry_run || harmful || self.dry_runs }));
         };
         pass_over(hook, Outcome::Skipped, reason, context)
     }
 }
 
-fn pass_over<T>(hook: &Hook, outcome: Outcome, why: impl ToString, context: &mut Context) -> Result<Option<T>, Rejection> {
+fn pass_over<T>(
+    hook: &Hook,
+    outcome: Outcome,
+    why: impl ToString,
+    context: &mut Context,
+) -> Result<Option<T>, Rejection> {
     context.step(&hook.name, outcome, why);
     Ok(None)
 }

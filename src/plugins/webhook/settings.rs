@@ -45,7 +45,9 @@ impl FromStr for Route {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let (service, address) = text.split_once('=').ok_or("expected NAMESPACE/NAME[:PORT]=HOST:PORT")?;
         let (service, port) = match service.split_once(':') {
-            Some((service, port)) => (service, Some(port.parse().or(Err("the Service's port is no port number"))?)),
+            Some((service, port)) => {
+                (service, Some(port.parse().or(Err("the Service's port is no port number"))?))
+            }
             None => (service, None),
         };
         let (namespace, name) = (service.split_once('/'))

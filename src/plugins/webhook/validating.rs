@@ -30,7 +30,8 @@ impl Validating for Dispatcher<false> {
             let (origin, started) = (&Origin::of(context), Instant::now());
             let mut replies = FuturesUnordered::new();
             for (index, call) in calls.into_iter().enumerate() {
-                replies.push(async move { (index, call.hook, self.caller.send(&call, request, origin).await) });
+                replies
+                    .push(async move { (index, call.hook, self.caller.send(&call, request, origin).await) });
             }
             let mut verdict = Ok(());
             while let Some((index, hook, reply)) = replies.next().await {

@@ -29,12 +29,17 @@ pub(super) enum Access {
 
 impl Gateway {
     /// The caller, if they may make the request.
-    pub(super) async fn identify(&self, request: &Request, first: &ProcessingRequest) -> Result<UserInfo, Status> {
+    pub(super) async fn identify(
+        &self,
+        request: &Request,
+        first: &ProcessingRequest,
+    ) -> Result<UserInfo, Status> {
         let (user, answer) = match &self.access {
             Access::Reviews => {
                 // The API server knows the user from the credentials, so both can be asked at once.
                 let unnamed = UserInfo::default();
-                let (user, answer) = tokio::join!(self.who_is(request), self.ask(request, &unnamed, request.verb));
+                let (user, answer) =
+                    tokio::join!(self.who_is(request), self.ask(request, &unnamed, request.verb));
                 (user?, answer?)
             }
             Access::Envoy { claims, .. } => {
@@ -51,7 +56,12 @@ impl Gateway {
     }
 
     /// For a request that turns out to need a second permission.
-    pub(super) async fn authorize(&self, request: &Request, user: &UserInfo, verb: &str) -> Result<(), Status> {
+    pub(super) async fn authorize(
+        &self,
+        request: &Request,
+        user: &UserInfo,
+        verb: &str,
+    ) -> Result<(), Status> {
         require(self.ask(request, user, verb).await?, request, user, verb)
     }
 
@@ -70,8 +80,8 @@ impl Gateway {
                 Ok(Answer { allowed, reason, error: None })
             }
             Access::Envoy { authorizer: Some(authorizer), .. } => {
-                self.engine.state().ready().await;
-                Ok(authorizer.authorize(&self.engine.state().store(), &question).await)
+                self.engine().state().ready().await;
+                Ok(authorizer.authorize(&self.engine().state().store(), &question).await)
             }
             Access::Envoy { authorizer: None, .. } => Ok(Answer { allowed: true, ..Answer::default() }),
         }
@@ -79,7 +89,8 @@ impl Gateway {
 
     /// The status of a review that the caller makes. If the API server refuses, the caller hears why.
     async fn review(&self, path: &str, request: &Request, review: Value) -> Result<Value, Status> {
-        let reply = self.upstream.send(Method::POST, path, credentials(request), JSON, review.to_json()).await?;
+        let reply =
+            self.upstream.send(Method::POST, path, credentials(request), JSON, review.to_json()).await?;
         Ok(reply.into_document()?["status"].clone())
     }
 }
@@ -102,9 +113,11 @@ fn is_impersonation(header: &str) -> bool {
 fn websocket_token(headers: &HeaderMap) -> Option<HeaderValue> {
     headers.get(UPGRADE).filter(|upgrade| upgrade.as_bytes().eq_ignore_ascii_case(b"websocket"))?;
     let offers = headers.get_all(SEC_WEBSOCKET_PROTOCOL).iter().filter_map(|value| value.to_str().ok());
-    let encoded =
-        offers.flat_map(|offer| offer.split(',')).find_map(|offer| offer.trim().strip_prefix(WEBSOCKET_TOKEN_PREFIX))?;
-    let token = URL_SAFE_NO_PAD.decode(encoded).ok().filter(|token| token.iter().all(u8::is_ascii_graphic))?;
+    let encoded = offers
+        .flat_map(|offer| offer.split(','))
+        .find_map(|offer| offer.trim().strip_prefix(WEBSOCKET_TOKEN_PREFIX))?;
+    let token =
+        URL_SAFE_NO_PAD.decode(encoded).ok().filter(|token| token.iter().all(u8::is_ascii_graphic))?;
     HeaderValue::from_bytes(&[b"Bearer ", token.as_slice()].concat()).ok()
 }
 
@@ -141,7 +154,9 @@ fn access_review(question: Question) -> Value {
         ("verb", question.verb.into()),
         ("version", question.version.into()),
     ]);
-    for (key, selector) in [("fieldSelector", question.field_selector), ("labelSelector", question.label_selector)] {
+    for (key, selector) in
+        [("fieldSelector", question.field_selector), ("labelSelector", question.label_selector)]
+    {
         if !selector.is_empty() {
             attributes[key]["rawSelector"] = selector.into();
         }
@@ -155,13 +170,15 @@ fn require(answer: Answer, request: &Request, user: &UserInfo, verb: &str) -> Re
         return Ok(());
     }
     let Question { group, resource, subresource, namespace, name, .. } = question(request, user, verb);
-    let endpoint = if subresource.is_empty() { resource.to_string() } else { format!("{resource}/{subresource}") };
+    let endpoint =
+        if subresource.is_empty() { resource.to_string() } else { format!("{resource}/{subresource}") };
     let scope = match namespace.as_str() {
         "" => "at the cluster scope".into(),
         namespace => format!("in the namespace {}", quote(namespace)),
     };
     let reason = if answer.reason.is_empty() { String::new() } else { format!(": {}", answer.reason) };
     let (user, endpoint, quoted_group) = (quote(&user.username), quote(&endpoint), quote(&group));
-    let cause = format!("User {user} cannot {verb} resource {endpoint} in API group {quoted_group} {scope}{reason}");
+    let cause =
+        format!("User {user} cannot {verb} resource {endpoint} in API group {quoted_group} {scope}{reason}");
     Err(Status::forbidden_for(&group, &resource, &name, cause))
 }

@@ -38,7 +38,9 @@ impl ExternalProcessor for Processor {
         let replies = try_unfold(start, |(gateway, mut messages, stage)| async move {
             let Some(message) = messages.message().await? else {
                 return match stage {
-                    Stage::Start | Stage::AwaitingBody(_) => Err(tonic::Status::aborted("nothing was decided")),
+                    Stage::Start | Stage::AwaitingBody(_) => {
+                        Err(tonic::Status::aborted("nothing was decided"))
+                    }
                     _ => Ok(None),
                 };
             };
@@ -54,9 +56,14 @@ enum Stage {
     /// The caller is known, and may make the request.
     AwaitingBody(Box<(Request, UserInfo)>),
     /// It goes on as it came, whatever its body holds.
-    Streaming { warnings: Vec<String> },
+    Streaming {
+        warnings: Vec<String>,
+    },
     /// It goes on with the body that was judged. `pinned` says that admitd added a precondition.
-    Forwarded { warnings: Vec<String>, pinned: bool },
+    Forwarded {
+        warnings: Vec<String>,
+        pinned: bool,
+    },
     Refused,
 }
 
@@ -97,7 +104,12 @@ impl Gateway {
         })
     }
 
-    async fn begin(&self, head: HttpHeaders, first: &ProcessingRequest, deadline: Instant) -> Result<Turn, Status> {
+    async fn begin(
+        &self,
+        head: HttpHeaders,
+        first: &ProcessingRequest,
+        deadline: Instant,
+    ) -> Result<Turn, Status> {
         let request = Request::read(&head.headers.unwrap_or_default().headers)?;
         let Some(request) = request.filter(|request| self.has_work(request)) else {
             self.count("passed", 1);
@@ -119,7 +131,9 @@ impl Gateway {
         }
         check_announced(&request.headers)?;
         if head.end_of_stream {
-            return Ok(self.judge(Case::new(self, request, user, deadline), &[], reply::forward_at_headers).await);
+            return Ok(self
+                .judge(Case::new(self, request, user, deadline), &[], reply::forward_at_headers)
+                .await);
         }
         Ok((reply::await_body(), Stage::AwaitingBody(Box::new((request, user)))))
     }
@@ -127,7 +141,8 @@ impl Gateway {
     /// While the state loads, nobody knows that there is none.
     fn has_work(&self, request: &Request) -> bool {
         request.operations().iter().any(|operation| {
-            let answer = self.engine.handles(*operation, Some(&request.path.resource), &request.path.subresource);
+            let answer =
+                self.engine().handles(*operation, Some(&request.path.resource), &request.path.subresource);
             answer.map_or(true, |handles| handles.mutates || handles.validates)
         })
     }

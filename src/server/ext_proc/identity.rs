@@ -4,9 +4,9 @@ use envoy_types::pb::envoy::service::ext_proc::v3::ProcessingRequest;
 use envoy_types::pb::google::protobuf::value::Kind;
 use envoy_types::pb::google::protobuf::{Struct, Value};
 
-use super::refusal::unauthorized;
 use crate::admission::Status;
 use crate::object::UserInfo;
+use crate::server::refusal::unauthorized;
 
 const JWT_FILTER: &str = "envoy.filters.http.jwt_authn";
 const AUTHENTICATED: &str = "system:authenticated";
@@ -19,7 +19,8 @@ pub(super) struct Claims {
 
 /// Reads the first message of a stream. No header counts, since the caller writes those.
 pub(super) fn verified_user(first: &ProcessingRequest, claims: &Claims) -> Result<UserInfo, Status> {
-    let attribute = |name| first.attributes.values().find_map(|filter| filter.fields.get(name)?.kind.as_ref());
+    let attribute =
+        |name| first.attributes.values().find_map(|filter| filter.fields.get(name)?.kind.as_ref());
     let mut user = match (attribute("connection.mtls"), attribute("connection.subject_peer_certificate")) {
         (Some(Kind::BoolValue(true)), Some(Kind::StringValue(subject))) => from_subject(subject)
             .ok_or_else(|| unauthorized("the client certificate has no readable common name"))?,
@@ -32,7 +33,8 @@ pub(super) fn verified_user(first: &ProcessingRequest, claims: &Claims) -> Resul
 }
 
 fn from_token(first: &ProcessingRequest, claims: &Claims) -> Result<UserInfo, Status> {
-    let verified = first.metadata_context.as_ref().and_then(|context| context.filter_metadata.get(JWT_FILTER));
+    let verified =
+        first.metadata_context.as_ref().and_then(|context| context.filter_metadata.get(JWT_FILTER));
     // The key of the payload is whatever `payload_in_metadata` says.
     let mut payloads = verified.iter().flat_map(|filter| filter.fields.values()).filter_map(|entry| {
         let Some(Kind::StructValue(payload)) = &entry.kind else { return None };
@@ -114,7 +116,10 @@ mod tests {
 
     #[test]
     fn reads_the_user_and_groups_in_the_certificates_order() {
-        assert_eq!(read("CN=carol,OU=x,O=ops+O=devs"), Some(("carol".into(), vec!["devs".into(), "ops".into()])));
+        assert_eq!(
+            read("CN=carol,OU=x,O=ops+O=devs"),
+            Some(("carol".into(), vec!["devs".into(), "ops".into()]))
+        );
         assert_eq!(read(r"CN=Zo\C3\AB"), Some(("Zoë".into(), vec![])));
     }
 

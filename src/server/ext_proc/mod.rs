@@ -8,7 +8,6 @@ mod conversation;
 mod identity;
 mod judge;
 mod options;
-mod refusal;
 mod reply;
 mod request;
 mod upstream;
@@ -24,6 +23,7 @@ use self::conversation::Processor;
 pub(super) use self::options::ExtProcOptions;
 use self::options::Mode;
 use self::upstream::Upstream;
+use super::decider::{Decider, Witnesses};
 use crate::assembly::{Assembly, Engine, Front, StartError};
 use crate::telemetry::Call;
 
@@ -33,7 +33,7 @@ const MAX_MESSAGE_BYTES: usize = 32 << 20;
 /// What all streams share.
 struct Gateway {
     mode: Mode,
-    engine: Engine,
+    decider: Decider,
     access: Access,
     upstream: Upstream,
     call: Call,
@@ -41,24 +41,30 @@ struct Gateway {
 }
 
 impl Gateway {
+    fn engine(&self) -> &Engine {
+        &self.decider.engine
+    }
+
     fn count(&self, result: &'static str, requests: u64) {
         self.requests.add(requests, &[KeyValue::new("result", result)]);
     }
 }
 
-/// The service, if the flags ask for it. `main` is the engine of the gRPC front.
+/// The service, if the flags ask for it. `main` decides for the gRPC front.
 pub(super) fn service(
     assembly: &Assembly,
-    main: &Engine,
+    witnesses: &Witnesses,
+    main: &Decider,
     options: &ExtProcOptions,
 ) -> Result<Option<ExternalProcessorServer<Processor>>, StartError> {
     let Some(mode) = options.mode()? else { return Ok(None) };
-    let (engine, access, upstream) = match mode {
+    let (decider, access, upstream) = match mode {
         Mode::Kubernetes => {
             let unconnected = || StartError::new("--ext-proc kubernetes needs --kubeconfig or --in-cluster");
-            let upstream = Upstream::kubernetes(assembly.connection().ok_or_else(unconnected)?)?;
+            let upstream =
+                Upstream::kubernetes(assembly.cluster.as_ref().ok_or_else(unconnected)?.connection())?;
             let front = Front { cluster_rules: options.cluster_rules, ..assembly.main_front() };
-            (assembly.engine(&front)?, Access::Reviews, upstream)
+            (witnesses.decider(assembly, &front)?, Access::Reviews, upstream)
         }
         Mode::Rest => {
             let authorizer = options.rest.authorize.then(|| assembly.shared.state.authorizer());
@@ -68,9 +74,11 @@ pub(super) fn service(
     };
     let meter = &assembly.shared.meter;
     let requests = (meter.u64_counter("admitd_ext_proc_requests_total"))
-        .with_description("Requests from Envoy, by whether they passed unjudged, were admitted or were refused.")
+        .with_description(
+            "Requests from Envoy, by whether they passed unjudged, were admitted or were refused.",
+        )
         .build();
-    let gateway = Gateway { mode, engine, access, upstream, call: Call::new(meter, "ExtProc"), requests };
+    let gateway = Gateway { mode, decider, access, upstream, call: Call::new(meter, "ExtProc"), requests };
     ["passed", "admitted", "refused"].into_iter().for_each(|result| gateway.count(result, 0));
     let service = ExternalProcessorServer::new(Processor(Arc::new(gateway)));
     Ok(Some(service.max_decoding_message_size(MAX_MESSAGE_BYTES)))

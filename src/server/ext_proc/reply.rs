@@ -16,9 +16,9 @@ use envoy_types::pb::envoy::r#type::v3::HttpStatus;
 use envoy_types::pb::google::protobuf::BoolValue;
 
 use super::judge::Forward;
-use super::refusal;
 use super::request::JSON;
 use crate::admission::Status;
+use crate::server::refusal;
 
 /// A write has this path until it is admitted. If Envoy sends it on without showing its body, it stores nothing.
 const UNJUDGED_PATH: &str = "/not-judged-by-admitd";
@@ -31,7 +31,10 @@ pub(super) fn plain(response: Response) -> ProcessingResponse {
 pub(super) fn stream_on(wants_response_headers: bool) -> ProcessingResponse {
     let wanted = if wants_response_headers { HeaderSendMode::Send } else { HeaderSendMode::Skip };
     let mode = ProcessingMode { response_header_mode: wanted.into(), ..ProcessingMode::default() };
-    ProcessingResponse { mode_override: Some(mode), ..plain(Response::RequestHeaders(HeadersResponse::default())) }
+    ProcessingResponse {
+        mode_override: Some(mode),
+        ..plain(Response::RequestHeaders(HeadersResponse::default()))
+    }
 }
 
 /// Asks for the body, and for trailers, which may come in its place.
@@ -43,7 +46,10 @@ pub(super) fn await_body() -> ProcessingResponse {
         ..ProcessingMode::default()
     };
     let response = Some(changing(vec![set(":path", UNJUDGED_PATH)]));
-    ProcessingResponse { mode_override: Some(mode), ..plain(Response::RequestHeaders(HeadersResponse { response })) }
+    ProcessingResponse {
+        mode_override: Some(mode),
+        ..plain(Response::RequestHeaders(HeadersResponse { response }))
+    }
 }
 
 /// Admits a write that came without a body.

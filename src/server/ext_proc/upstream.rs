@@ -13,11 +13,11 @@ use rustls::pki_types::pem::PemObject;
 use tokio::sync::Semaphore;
 
 use super::options::RestOptions;
-use super::refusal::unavailable;
 use super::request::{JSON, Request};
 use crate::admission::Status;
 use crate::assembly::StartError;
 use crate::object::Value;
+use crate::server::refusal::unavailable;
 use crate::state::cluster::Connection;
 
 const MAX_CONCURRENT: usize = 128;
@@ -41,7 +41,7 @@ pub(super) struct Reply {
 
 impl Upstream {
     pub(super) fn kubernetes(cluster: &Connection) -> Result<Self, StartError> {
-        let anonymous = connect(Config { auth_info: AuthInfo::default(), ..cluster.config.clone() })?;
+        let anonymous = connect(signed_in(&cluster.config, AuthInfo::default()))?;
         Ok(Self::new(Some(anonymous), Some(cluster.client.clone())))
     }
 
@@ -60,7 +60,7 @@ impl Upstream {
         }
         let own = options.upstream_token_file.as_ref().map(|file| {
             let auth_info = AuthInfo { token_file: Some(file.display().to_string()), ..AuthInfo::default() };
-            connect(Config { auth_info, ..config.clone() })
+            connect(signed_in(&config, auth_info))
         });
         Ok(Self::new(Some(connect(config)?), own.transpose()?))
     }
@@ -74,7 +74,8 @@ impl Upstream {
         let reply = if let Some(own) = &self.own {
             self.exchange(own, Method::GET, target, HeaderMap::new(), String::new()).await?
         } else {
-            let headers = request.headers_where(|name| name == AUTHORIZATION || name == "x-forwarded-client-cert");
+            let headers =
+                request.headers_where(|name| name == AUTHORIZATION || name == "x-forwarded-client-cert");
             self.exchange(self.anonymous()?, Method::GET, target, headers, String::new()).await?
         };
         match reply.code {
@@ -115,11 +116,13 @@ impl Upstream {
     ) -> Result<Reply, Status> {
         headers.insert(ACCEPT, HeaderValue::from_static(JSON));
         let request = http::Request::builder().method(method).uri(target).body(body.into_bytes().into());
-        let mut request = request.map_err(|error| Status::bad_request(format!("the URL cannot be used: {error}")))?;
+        let mut request =
+            request.map_err(|error| Status::bad_request(format!("the URL cannot be used: {error}")))?;
         *request.headers_mut() = headers;
         let _permit = self.permits.acquire().await;
         let (head, body) = client.send(request).await.map_err(|error| unreachable(&error))?.into_parts();
-        let body = Limited::new(body, MAX_REPLY_BYTES).collect().await.map_err(|error| unreachable(&*error))?;
+        let body =
+            Limited::new(body, MAX_REPLY_BYTES).collect().await.map_err(|error| unreachable(&*error))?;
         let document = str::from_utf8(&body.to_bytes()).ok().and_then(|text| Value::parse(text).ok());
         let retry_after = head.headers.get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
         Ok(Reply { code: head.status, document: document.unwrap_or_default(), retry_after })
@@ -138,7 +141,8 @@ impl Reply {
 
     fn into_status(self) -> Status {
         let Self { code, document, retry_after } = self;
-        let mut status = Status::new(code.as_u16().into(), "", format!("the API answered admitd with {code}"));
+        let mut status =
+            Status::new(code.as_u16().into(), "", format!("the API answered admitd with {code}"));
         if document["kind"].text() == "Status" {
             status.reason = document["reason"].to_text();
             status.message = document["message"].text().into();
@@ -149,6 +153,12 @@ impl Reply {
         }
         status
     }
+}
+
+fn signed_in(config: &Config, auth_info: AuthInfo) -> Config {
+    let mut config = config.clone();
+    config.auth_info = auth_info;
+    config
 }
 
 fn connect(config: Config) -> Result<Client, StartError> {

@@ -62,6 +62,12 @@ impl Limits {
         reason
     }
 
+    /// Whether so many calls are in flight that work which can be left out should be.
+    pub(super) fn is_busy(&self) -> bool {
+        let most = self.options.max_calls_in_flight as usize;
+        most - self.calls.available_permits() > most.div_ceil(4)
+    }
+
     fn admit(self: &Arc<Self>) -> Result<Ticket, Shed> {
         let call = self.calls.clone().try_acquire_owned().map_err(|_| self.count(Shed::Calls))?;
         Ok(Ticket { limits: self.clone(), _call: call, room: Mutex::default(), shed: OnceLock::new() })

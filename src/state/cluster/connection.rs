@@ -65,7 +65,7 @@ impl Connection {
     }
 
     /// The client's sockets are served by the runtime that this is called in.
-    pub(super) fn new(mut config: Config) -> Result<Self, String> {
+    pub(crate) fn new(mut config: Config) -> Result<Self, String> {
         crate::crypto::provider();
         config.connect_timeout = Some(CONNECT_TIMEOUT);
         // kube's own retries would repeat a write that may have happened, and hide an outage.

@@ -1,17 +1,11 @@
 //! The params that bound admission policies refer to.
 
 use crate::object::{GroupVersionKind, Selector, Value};
-use crate::state::kind::{CUSTOM_RESOURCE_DEFINITION, GroupKind};
+use crate::state::kind::{
+    CUSTOM_RESOURCE_DEFINITION, GroupKind, MUTATING_POLICY, MUTATING_POLICY_BINDING, POLICY_FAMILIES,
+    VALIDATING_POLICY, VALIDATING_POLICY_BINDING,
+};
 use crate::state::{Derived, Kind, State, Store};
-
-const GROUP: &str = "admissionregistration.k8s.io";
-pub(super) const VALIDATING: Kind =
-    Kind::new(GROUP, "v1", "ValidatingAdmissionPolicy", "validatingadmissionpolicies");
-pub(super) const VALIDATING_BINDING: Kind =
-    Kind::new(GROUP, "v1", "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings");
-const MUTATING: Kind = Kind::new(GROUP, "v1beta1", "MutatingAdmissionPolicy", "mutatingadmissionpolicies");
-const MUTATING_BINDING: Kind =
-    Kind::new(GROUP, "v1beta1", "MutatingAdmissionPolicyBinding", "mutatingadmissionpolicybindings");
 
 /// One binding's params.
 #[derive(Clone)]
@@ -36,12 +30,17 @@ impl Reference {
 struct References(Vec<Reference>);
 
 impl Derived for References {
-    const SOURCES: &'static [Kind] =
-        &[VALIDATING, VALIDATING_BINDING, MUTATING, MUTATING_BINDING, CUSTOM_RESOURCE_DEFINITION];
+    const SOURCES: &'static [Kind] = &[
+        VALIDATING_POLICY,
+        VALIDATING_POLICY_BINDING,
+        MUTATING_POLICY,
+        MUTATING_POLICY_BINDING,
+        CUSTOM_RESOURCE_DEFINITION,
+    ];
 
     fn derive(store: &Store) -> Self {
         let (catalog, mut references) = (store.catalog(), Vec::new());
-        for (policies, bindings) in [(VALIDATING, VALIDATING_BINDING), (MUTATING, MUTATING_BINDING)] {
+        for (policies, bindings) in POLICY_FAMILIES {
             references.extend(store.all(&bindings.key).iter().filter_map(|binding| {
                 let param_ref = binding["spec"].member("paramRef")?.clone();
                 let policy = store.get(&policies.key, "", binding["spec"]["policyName"].text())?;

@@ -9,7 +9,7 @@ use super::scan::{Found, read_bytes};
 use super::{FileError, complete};
 use crate::object::manifests::{self, Manifest};
 use crate::object::{Catalog, GroupVersionKind, Value};
-use crate::state::kind::GroupKind;
+use crate::state::kind::{GroupKind, POLICY_FAMILIES};
 use crate::state::{Origin, State, Store, Stored};
 
 /// Loads each source's files over `base`. A later source replaces an earlier one's objects; within one
@@ -43,7 +43,21 @@ pub(crate) fn load(state: &State, base: Arc<Store>, sources: &[Vec<Found>]) -> R
     let catalog = loader.store.catalog();
     waiting.into_iter().try_for_each(|(path, manifest)| loader.add(&catalog, path, manifest))?;
     crate::state::quota::fill_statuses(&loader.store);
+    report_idle_bindings(state, &loader.store);
     Ok(loader.store)
+}
+
+/// Kubernetes takes a binding whose policy is missing, but it is most likely a slip, and enforces nothing.
+fn report_idle_bindings(state: &State, store: &Store) {
+    for (policies, bindings) in POLICY_FAMILIES.iter().filter(|(policies, _)| state.is_read(&policies.key)) {
+        for binding in store.all(&bindings.key).iter().filter(|it| *it.origin() != Origin::Cluster) {
+            let policy = binding["spec"]["policyName"].text();
+            if store.get(&policies.key, "", policy).is_none() {
+                let (at, binding) = (binding.origin(), binding.name());
+                tracing::warn!(%at, binding, policy, "state: a binding has no policy");
+            }
+        }
+    }
 }
 
 struct Loader<'a> {

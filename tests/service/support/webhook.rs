@@ -78,7 +78,9 @@ impl WebhookServer {
         });
         let key = PrivateKeyDer::from_pem_slice(own.key.as_bytes()).unwrap();
         let tls = ServerConfig::builder().with_client_cert_verifier(verifier);
-        let tls = TlsAcceptor::from(Arc::new(tls.with_single_cert(vec![certificate(&own.certificate)], key).unwrap()));
+        let tls = TlsAcceptor::from(Arc::new(
+            tls.with_single_cert(vec![certificate(&own.certificate)], key).unwrap(),
+        ));
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let (address, shared) = (listener.local_addr().unwrap().to_string(), Arc::<Shared>::default());
         let accepting = AbortOnDropHandle::new(tokio::spawn(accept(listener, tls, shared.clone())));
@@ -141,7 +143,9 @@ async fn accept(listener: TcpListener, tls: TlsAcceptor, shared: Arc<Shared>) {
         tokio::spawn(async move {
             if let Ok(stream) = handshake.await {
                 let service = hyper::service::service_fn(|request| shared.answer(request));
-                _ = hyper::server::conn::http1::Builder::new().serve_connection(TokioIo::new(stream), service).await;
+                _ = hyper::server::conn::http1::Builder::new()
+                    .serve_connection(TokioIo::new(stream), service)
+                    .await;
             }
             shared.closed.fetch_add(1, SeqCst);
         });
@@ -155,7 +159,8 @@ impl Shared {
 
     async fn answer(&self, request: Request<Incoming>) -> io::Result<Response<Body>> {
         let (head, body) = request.into_parts();
-        let review: Value = serde_json::from_slice(&body.collect().await.map_err(io::Error::other)?.to_bytes())?;
+        let review: Value =
+            serde_json::from_slice(&body.collect().await.map_err(io::Error::other)?.to_bytes())?;
         let name = head.uri.path().trim_matches('/').to_owned();
         let replies = self.script.lock().unwrap()[&name].as_array().cloned().unwrap_or_default();
         let reply = replies.get(self.count(&name)).or(replies.last()).cloned().unwrap_or(json!({}));
@@ -169,7 +174,8 @@ impl Shared {
             eventually(other, async || self.count(other) > 0).await;
         }
         let whole = Bytes::from(body_for(&review, &reply));
-        let (start, spaces) = (stream::iter([Ok(whole.clone())]), |n| stream::repeat(Bytes::from(vec![b' '; n])));
+        let (start, spaces) =
+            (stream::iter([Ok(whole.clone())]), |n| stream::repeat(Bytes::from(vec![b' '; n])));
         let chunks = match reply["fault"].as_str() {
             None => start.boxed(),
             Some("hang") => pending().await,
@@ -177,7 +183,9 @@ impl Shared {
             // These three send a whole review first, which must not count without the body's end.
             Some("trickle") => start.chain(spaces(1).then(|space| after_a_moment(Ok(space)))).boxed(),
             Some("endless") => start.chain(spaces(1 << 16).map(Ok)).boxed(),
-            Some("cut") => start.chain(stream::once(after_a_moment(Err(io::ErrorKind::Other.into())))).boxed(),
+            Some("cut") => {
+                start.chain(stream::once(after_a_moment(Err(io::ErrorKind::Other.into())))).boxed()
+            }
             Some(other) => panic!("no such fault: {other}"),
         };
         let status = reply["httpStatus"].as_u64().map_or(200, |status| u16::try_from(status).unwrap());

@@ -29,8 +29,10 @@ async fn calls_share_a_connection_and_carry_the_uid_the_timeout_and_the_trace() 
 async fn a_service_is_reached_at_its_mapped_address_under_its_own_name() {
     let hooks = WebhookServer::start_with(&Credentials::for_name("guard.shop.svc"), None).await;
     let service = json!({"namespace": "shop", "name": "guard", "port": 8443, "path": "/a/"});
-    let launch = launch("Validating", &[hooks.hook("a", json!({"clientConfig": {"url": null, "service": service}}))]);
-    let server = launch.flag(format!("--admission-webhook-service=shop/guard={}", hooks.address)).start().await;
+    let launch =
+        launch("Validating", &[hooks.hook("a", json!({"clientConfig": {"url": null, "service": service}}))]);
+    let server =
+        launch.flag(format!("--admission-webhook-service=shop/guard={}", hooks.address)).start().await;
     assert_eq!(denial(&server).await, "");
     let call = &hooks.calls()[0];
     assert_eq!((call.name.as_str(), call.headers["host"].to_str().unwrap()), ("a", "guard.shop.svc:8443"));
@@ -81,13 +83,17 @@ async fn each_server_gets_the_credentials_of_its_own_user() {
         {"name": strict.address, "user": {"client-certificate": "tls.crt", "client-key": "tls.key", "tokenFile": "token"}},
         {"name": "*", "user": {"username": "ann", "password": "pw"}},
     ]});
-    for (name, content) in
-        [("config", &*kubeconfig.to_string()), ("tls.crt", &client.certificate), ("tls.key", &client.key), ("token", "t0\n")]
-    {
+    for (name, content) in [
+        ("config", &*kubeconfig.to_string()),
+        ("tls.crt", &client.certificate),
+        ("tls.key", &client.key),
+        ("token", "t0\n"),
+    ] {
         std::fs::write(folder.path().join(name), content).unwrap();
     }
     other.script(json!({}));
-    let launch = with_kubeconfig(launch("Validating", &webhooks), folder.path().join("config").to_str().unwrap());
+    let launch =
+        with_kubeconfig(launch("Validating", &webhooks), folder.path().join("config").to_str().unwrap());
     assert_eq!(denial(&launch.start().await).await, "");
     assert_eq!(strict.calls()[0].headers["authorization"], "Bearer t0");
     assert_eq!(other.calls()[0].headers["authorization"], "Basic YW5uOnB3");

@@ -52,7 +52,8 @@ async fn a_secrets_data_is_in_no_annotation_and_no_log() {
     let server = launch("Mutating", &["a", "b"].map(|name| hooks.hook(name, fields.clone()))).start().await;
     let patch = json!([{"op": "add", "path": "/data", "value": {"key": "czNjcmV0"}}]);
     hooks.script(json!({"a": [{"patch": patch}], "b": [{"httpStatus": 500, "body": "czNjcmV0"}]}));
-    let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s", "namespace": "default"}});
+    let secret =
+        json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "s", "namespace": "default"}});
     let decision = server.review(create(&secret)).await;
     assert_contains(&decision.object, "czNjcmV0");
     server.wait_for_log("webhook call failed").await;
@@ -63,14 +64,19 @@ async fn a_secrets_data_is_in_no_annotation_and_no_log() {
 async fn validating_webhooks_are_called_together_and_counted() {
     let hooks = WebhookServer::start().await;
     let server = launch("Validating", &["a", "b"].map(|name| hooks.hook(name, json!({})))).start().await;
-    hooks.script(json!({"a": [{"after": "b"}], "b": [{"after": "a", "allowed": false, "status": {"code": 777}}]}));
+    hooks.script(
+        json!({"a": [{"after": "b"}], "b": [{"after": "a", "allowed": false, "status": {"code": 777}}]}),
+    );
     assert_contains(&denial(&server).await, r#""b.example.com" denied"#);
     let (a, b) = (r#"name="a.example.com""#, r#"name="b.example.com""#);
     for (metric, labels) in [
         (REQUESTS, [a, r#"code="200""#, r#"rejected="false""#]),
         (REQUESTS, [b, r#"code="600""#, r#"rejected="true""#]),
         (REJECTIONS, [b, r#"rejection_code="600""#, r#"error_type="no_error""#]),
-        ("apiserver_admission_webhook_admission_duration_seconds_count", [a, r#"operation="CREATE""#, r#"type="validating""#]),
+        (
+            "apiserver_admission_webhook_admission_duration_seconds_count",
+            [a, r#"operation="CREATE""#, r#"type="validating""#],
+        ),
     ] {
         assert_eq!(server.metric(metric, &labels).await, 1.0, "{metric} {labels:?}");
     }
@@ -81,7 +87,10 @@ async fn the_search_for_all_violations_goes_on_without_side_effects() {
     let hooks = WebhookServer::start().await;
     let hook = |name, side_effects| hooks.hook(name, json!({"sideEffects": side_effects}));
     let state = [
-        webhook_configuration("Mutating", &[hook("a", "NoneOnDryRun"), hook("b", "NoneOnDryRun"), hook("c", "Some")]),
+        webhook_configuration(
+            "Mutating",
+            &[hook("a", "NoneOnDryRun"), hook("b", "NoneOnDryRun"), hook("c", "Some")],
+        ),
         webhook_configuration("Validating", &[hook("d", "None"), hook("e", "None")]),
     ];
     let server = Launch::new().state(&state).start().await;
@@ -110,7 +119,10 @@ async fn a_dry_run_is_refused_for_a_webhook_with_side_effects_even_under_ignore(
 async fn the_failure_policy_decides_on_a_conversion_that_admitd_lacks() {
     let hooks = WebhookServer::start().await;
     let hook = |name, policy| {
-        hooks.hook(name, json!({"rules": rule("autoscaling", "v1", "horizontalpodautoscalers"), "failurePolicy": policy}))
+        hooks.hook(
+            name,
+            json!({"rules": rule("autoscaling", "v1", "horizontalpodautoscalers"), "failurePolicy": policy}),
+        )
     };
     let server = launch("Mutating", &[hook("open", "Ignore"), hook("closed", "Fail")]).start().await;
     let scaler = json!({
@@ -118,7 +130,8 @@ async fn the_failure_policy_decides_on_a_conversion_that_admitd_lacks() {
         "metadata": {"name": "web", "namespace": "default"},
     });
     let decision = server.review(create(&scaler)).await;
-    let cause = r#""closed.example.com": admitd cannot convert horizontalpodautoscalers.autoscaling from v2 to v1"#;
+    let cause =
+        r#""closed.example.com": admitd cannot convert horizontalpodautoscalers.autoscaling from v2 to v1"#;
     assert_contains(message(&decision), cause);
     assert!(decision.audit_annotations.values().any(|failed_open| failed_open == "open.example.com"));
     assert_eq!(hooks.counts(), json!({}));
@@ -128,10 +141,21 @@ async fn the_failure_policy_decides_on_a_conversion_that_admitd_lacks() {
 async fn handles_follows_the_rules_as_they_change() {
     let hooks = WebhookServer::start().await;
     let only = "--only-admission-plugins=MutatingAdmissionWebhook,ValidatingAdmissionWebhook";
-    let server = launch("Mutating", &[hooks.hook("a", json!({"rules": rule("", "v1", "pods")}))]).flag(only).start().await;
+    let server = launch("Mutating", &[hooks.hook("a", json!({"rules": rule("", "v1", "pods")}))])
+        .flag(only)
+        .start()
+        .await;
     let handles = async |operation: proto::Operation, group: &str, resource: &str| {
-        let resource = proto::GroupVersionResource { group: group.into(), version: "v1".into(), resource: resource.into() };
-        let request = proto::HandlesRequest { operation: operation.into(), resource: Some(resource), ..Default::default() };
+        let resource = proto::GroupVersionResource {
+            group: group.into(),
+            version: "v1".into(),
+            resource: resource.into(),
+        };
+        let request = proto::HandlesRequest {
+            operation: operation.into(),
+            resource: Some(resource),
+            ..Default::default()
+        };
         let reply = server.client().handles(request).await.unwrap().into_inner();
         (reply.mutates, reply.validates)
     };
@@ -140,7 +164,8 @@ async fn handles_follows_the_rules_as_they_change() {
     assert_eq!(handles(delete, "", "pods").await, (false, false));
     assert_eq!(handles(create, "", "configmaps").await, (false, false));
 
-    let everything = webhook_configuration("Validating", &[hooks.hook("a", json!({"rules": rule("*", "*", "*")}))]);
+    let everything =
+        webhook_configuration("Validating", &[hooks.hook("a", json!({"rules": rule("*", "*", "*")}))]);
     std::fs::write(server.path("state.json"), list(&[everything])).unwrap();
     eventually("the new rules", async || handles(create, "", "pods").await == (false, true)).await;
     let exempt = handles(create, "admissionregistration.k8s.io", "mutatingwebhookconfigurations").await;

@@ -7,7 +7,9 @@ use tokio::net::{TcpListener, TcpSocket};
 use tonic::Code;
 
 use super::{FAIL_OPENS, REJECTIONS, REQUESTS, assert_contains, denial, launch, message, new_config_map};
-use crate::support::{Credentials, Launch, WebhookServer, create, eventually, pod, proto, webhook_configuration};
+use crate::support::{
+    Credentials, Launch, WebhookServer, create, eventually, pod, proto, webhook_configuration,
+};
 
 /// Puts the same faulty webhook in the admit phase under Ignore, and in the validate phase under Fail.
 async fn assert_fails_with(hook: Value, cause: &str) {
@@ -17,9 +19,13 @@ async fn assert_fails_with(hook: Value, cause: &str) {
     let server = Launch::new().state(&state).start().await;
     let decision = server.review(new_config_map()).await;
     assert_eq!(decision.denied_by, "ValidatingAdmissionWebhook");
-    assert_contains(message(&decision), r#"Internal error occurred: failed calling webhook "bad.example.com": "#);
+    assert_contains(
+        message(&decision),
+        r#"Internal error occurred: failed calling webhook "bad.example.com": "#,
+    );
     assert_contains(message(&decision), cause);
-    let failed_open = &decision.audit_annotations["failed-open.mutation.webhook.admission.k8s.io/round_0_index_0"];
+    let failed_open =
+        &decision.audit_annotations["failed-open.mutation.webhook.admission.k8s.io/round_0_index_0"];
     assert_eq!(failed_open, "bad.example.com");
     assert_eq!(server.metric(FAIL_OPENS, &[r#"name="bad.example.com""#, r#"type="admit""#]).await, 1.0);
     let labels = [r#"error_type="calling_webhook_error""#, r#"type="validating""#];
@@ -92,12 +98,16 @@ async fn a_closed_port_and_a_silent_one_are_failed_calls() {
     let (hooks, closed) = (WebhookServer::start().await, TcpSocket::new_v4().unwrap());
     closed.bind(([127, 0, 0, 1], 0).into()).unwrap();
     let silent = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    for (address, timeout, cause) in
-        [(closed.local_addr(), 30, "Connection refused"), (silent.local_addr(), 1, "no complete reply within 1s")]
-    {
+    for (address, timeout, cause) in [
+        (closed.local_addr(), 30, "Connection refused"),
+        (silent.local_addr(), 1, "no complete reply within 1s"),
+    ] {
         let url = format!("https://{}", address.unwrap());
-        assert_fails_with(hooks.hook("bad", json!({"clientConfig": {"url": url}, "timeoutSeconds": timeout})), cause)
-            .await;
+        assert_fails_with(
+            hooks.hook("bad", json!({"clientConfig": {"url": url}, "timeoutSeconds": timeout})),
+            cause,
+        )
+        .await;
     }
 }
 
@@ -142,7 +152,8 @@ async fn a_caller_who_gives_up_cancels_the_call_and_leaves_no_mark() {
         }
         eventually("the connection's end", async || hooks.connections() == (1, 1)).await;
 
-        let mut hasty = tonic::Request::new(proto::ReviewRequest { attributes: Some(new_config_map()), reply: None });
+        let mut hasty =
+            tonic::Request::new(proto::ReviewRequest { attributes: Some(new_config_map()), reply: None });
         hasty.set_timeout(Duration::from_millis(300));
         let error = server.client().review(hasty).await.unwrap_err();
         assert!(matches!(error.code(), Code::DeadlineExceeded | Code::Cancelled), "{error}");

@@ -39,9 +39,14 @@ async fn answers_are_kept_by_what_the_backend_was_told() {
     backend.script(json!({"images": [answer(false), answer(true), answer(false)]}));
     let glass = json!({"ticket.image-policy.k8s.io/break-glass": "7"});
     let denied = review(&server, json!({})).await;
-    assert_eq!(message(&denied), r#"pods "web" is forbidden: one or more images rejected by webhook backend"#);
+    assert_eq!(
+        message(&denied),
+        r#"pods "web" is forbidden: one or more images rejected by webhook backend"#
+    );
     assert!(review(&server, glass.clone()).await.allowed);
-    assert!(review(&server, json!({"ticket.image-policy.k8s.io/break-glass": "7", "other": "x"})).await.allowed);
+    assert!(
+        review(&server, json!({"ticket.image-policy.k8s.io/break-glass": "7", "other": "x"})).await.allowed
+    );
     assert!(!review(&server, json!({})).await.allowed);
 
     let calls = backend.calls();

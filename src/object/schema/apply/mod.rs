@@ -5,8 +5,10 @@ mod merge;
 mod place;
 #[cfg(test)]
 mod tests;
+mod transplant;
 
 use self::place::Place;
+pub(crate) use self::transplant::transplant;
 use super::ApiType;
 use crate::object::Value;
 

@@ -11,7 +11,12 @@ use crate::object::{Text, Value};
 ///
 /// The document may be partial, as an applied one is. It gains only what changed, with the keys that lead there;
 /// a part that merges as a whole is copied whole. Doing it twice changes nothing more.
-pub(crate) fn transplant(api_type: Option<&ApiType>, document: &Value, before: &Value, after: &Value) -> Value {
+pub(crate) fn transplant(
+    api_type: Option<&ApiType>,
+    document: &Value,
+    before: &Value,
+    after: &Value,
+) -> Value {
     carry(Place::root(api_type.map_or(Node::Free, ApiType::node)), document, before, after)
 }
 
@@ -27,11 +32,13 @@ fn carry(place: Place, document: &Value, before: &Value, after: &Value) -> Value
 }
 
 fn members(place: Place, document: &Value, before: &Value, after: &Value) -> Value {
-    let kept = document.members().filter(|(key, _)| after.member(key).is_some() || before.member(key).is_none());
-    let changed = after.members().filter(|(key, value)| before[key.as_str()] != **value).map(|(key, value)| {
-        let place = place.member(key).unwrap_or(Place::root(Node::Free));
-        (key.clone(), carry(place, &document[key.as_str()], &before[key.as_str()], value))
-    });
+    let kept =
+        document.members().filter(|(key, _)| after.member(key).is_some() || before.member(key).is_none());
+    let changed =
+        after.members().filter(|(key, value)| before[key.as_str()] != **value).map(|(key, value)| {
+            let place = place.member(key).unwrap_or(Place::root(Node::Free));
+            (key.clone(), carry(place, &document[key.as_str()], &before[key.as_str()], value))
+        });
     Value::Map(kept.map(|(key, value)| (key.clone(), value.clone())).chain(changed).collect())
 }
 
@@ -43,7 +50,8 @@ struct Keyed<'a> {
 
 impl<'a> Keyed<'a> {
     fn new(item: Place, keys: &[Text], list: &'a Value) -> Option<Self> {
-        let order = list.items().iter().map(|value| item.identity(keys, value).ok()).collect::<Option<Vec<_>>>()?;
+        let order =
+            list.items().iter().map(|value| item.identity(keys, value).ok()).collect::<Option<Vec<_>>>()?;
         let items: HashMap<_, _> = order.iter().cloned().zip(list.items()).collect();
         (items.len() == order.len()).then_some(Self { order, items })
     }

@@ -46,7 +46,8 @@ pub(in crate::plugins::webhook) struct Users {
 impl Users {
     pub(in crate::plugins::webhook) fn read(path: &Path) -> Result<Self, String> {
         let kubeconfig = read(path)?;
-        let by_name = kubeconfig.auth_infos.iter().map(|user| Ok((user.name.clone(), Credentials::new(user)?)));
+        let by_name =
+            kubeconfig.auth_infos.iter().map(|user| Ok((user.name.clone(), Credentials::new(user)?)));
         Ok(Self { by_name: by_name.collect::<Result<_, String>>()?, current: context(&kubeconfig).user })
     }
 
@@ -94,7 +95,8 @@ fn read(path: &Path) -> Result<Kubeconfig, String> {
 
 /// An error with its root cause, which kube does not always print.
 fn describe(error: &(dyn Error + 'static)) -> String {
-    let root = std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string();
+    let root =
+        std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string();
     let text = error.to_string();
     if text.contains(&root) { text } else { format!("{text}: {root}") }
 }

@@ -49,8 +49,8 @@ impl Endpoint {
         let (name, namespace) = (label("name")?, label("namespace")?);
         let port = u16::try_from(service["port"].as_i64().unwrap_or(HTTPS_PORT.into())).ok();
         let port = port.filter(|port| *port > 0).ok_or("port: must be between 1 and 65535")?;
-        let mut endpoint =
-            Self::at(&format!("https://{name}.{namespace}.svc:{port}")).map_err(|cause| format!("name: {cause}"))?;
+        let mut endpoint = Self::at(&format!("https://{name}.{namespace}.svc:{port}"))
+            .map_err(|cause| format!("name: {cause}"))?;
         endpoint.url.set_path(&without_empty_segments(service["path"].text()));
         Ok(Self { service: Some(ServicePort { namespace, name, port }), ..endpoint })
     }
@@ -62,10 +62,13 @@ impl Endpoint {
             return Err("proxy-url: not supported".into());
         }
         if let Some(name) = &cluster.tls_server_name {
-            endpoint.server_name = name.clone().try_into().map_err(|cause| format!("tls-server-name: {cause}"))?;
+            endpoint.server_name =
+                name.clone().try_into().map_err(|cause| format!("tls-server-name: {cause}"))?;
         }
         endpoint.ca_bundle = match (&cluster.certificate_authority_data, &cluster.certificate_authority) {
-            (Some(data), _) => bytes(&data.as_str().into()).ok_or("certificate-authority-data: expected base64")?,
+            (Some(data), _) => {
+                bytes(&data.as_str().into()).ok_or("certificate-authority-data: expected base64")?
+            }
             (None, Some(path)) => scan::read_bytes(path.as_ref()).map_err(|error| error.to_string())?,
             (None, None) => Vec::new(),
         };
@@ -129,7 +132,10 @@ mod tests {
             (document!({"url": "https://a.test/?x"}), "clientConfig.url: may not"),
             (document!({"url": "https://a.test", "service": {}}), "clientConfig: exactly one"),
             (document!({"service": {"name": "a.test/", "namespace": "b"}}), "clientConfig.service.name:"),
-            (document!({"service": {"name": "a", "namespace": "b", "port": 0}}), "clientConfig.service.port:"),
+            (
+                document!({"service": {"name": "a", "namespace": "b", "port": 0}}),
+                "clientConfig.service.port:",
+            ),
         ] {
             let fault = Endpoint::from_client_config(&config).unwrap_err();
             assert!(fault.starts_with(start), "{fault}");

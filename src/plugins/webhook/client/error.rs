@@ -17,7 +17,7 @@ pub(in crate::plugins::webhook) enum CallError {
     Timeout(Duration),
     #[error("{cause}")]
     Transport { cause: String, reset: bool },
-    #[error("the reply has status {0}{}", if .0.is_redirection() { ", and redirects are not followed" } else { "" })]
+    #[error("the reply has status {}{}", .0, if .0.is_redirection() { ", and redirects are not followed" } else { "" })]
     Status(StatusCode),
     #[error("the reply is longer than {MAX_REPLY_BYTES} bytes")]
     TooLong,
@@ -28,7 +28,8 @@ impl CallError {
         let error = error.into();
         let chain = || successors(Some(&*error as &(dyn Error + 'static)), |&error| error.source());
         // The outermost error only says that it is the client's.
-        let telling = chain().filter(|error| !error.is::<hyper_util::client::legacy::Error>() || error.source().is_none());
+        let telling = chain()
+            .filter(|error| !error.is::<hyper_util::client::legacy::Error>() || error.source().is_none());
         let mut io_errors = chain().filter_map(|error| error.downcast_ref::<io::Error>());
         Self::Transport {
             cause: telling.map(ToString::to_string).collect::<Vec<_>>().join(": "),

@@ -101,7 +101,12 @@ impl Client {
     }
 
     /// The body of a successful reply. `timeout` covers all from connecting to its last byte.
-    pub(super) async fn post(&self, json: Bytes, timeout: Duration, origin: &Origin) -> Result<Bytes, CallError> {
+    pub(super) async fn post(
+        &self,
+        json: Bytes,
+        timeout: Duration,
+        origin: &Origin,
+    ) -> Result<Bytes, CallError> {
         let exchange = async {
             let told = timeout.min(origin.time_left()).as_millis().div_ceil(1000).max(1);
             let uri = Uri::try_from(format!("{}?timeout={told}s", self.url)).map_err(CallError::transport)?;
@@ -110,13 +115,18 @@ impl Client {
                 let response = self.service.clone().oneshot(request(&uri, &json, origin));
                 let (head, body) = response.await.map_err(CallError::transport)?.into_parts();
                 let body = Limited::new(body, MAX_REPLY_BYTES).collect().await.map_err(|error| {
-                    if error.is::<LengthLimitError>() { CallError::TooLong } else { CallError::transport(error) }
+                    if error.is::<LengthLimitError>() {
+                        CallError::TooLong
+                    } else {
+                        CallError::transport(error)
+                    }
                 })?;
                 if (StatusCode::OK..=StatusCode::PARTIAL_CONTENT).contains(&head.status) {
                     return Ok(body.to_bytes());
                 }
                 let busy = head.status == StatusCode::TOO_MANY_REQUESTS || head.status.is_server_error();
-                match head.headers.get(RETRY_AFTER).and_then(|pause| pause.to_str().ok()?.parse::<u32>().ok()) {
+                match head.headers.get(RETRY_AFTER).and_then(|pause| pause.to_str().ok()?.parse::<u32>().ok())
+                {
                     Some(seconds) if busy && retries.next().is_some() => {
                         tokio::time::sleep(Duration::from_secs(seconds.into())).await;
                     }

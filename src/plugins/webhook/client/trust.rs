@@ -15,7 +15,8 @@ use rustls::{CertificateError, DigitallySignedStruct, Error, RootCertStore, Sign
 
 use super::Endpoint;
 
-static SYSTEM: LazyLock<Arc<Roots>> = LazyLock::new(|| Roots::new(rustls_native_certs::load_native_certs().certs));
+static SYSTEM: LazyLock<Arc<Roots>> =
+    LazyLock::new(|| Roots::new(rustls_native_certs::load_native_certs().certs));
 
 #[derive(Debug)]
 struct Roots {
@@ -85,7 +86,13 @@ impl ServerCertVerifier for Trust {
             if roots.certificates.iter().any(|root| root == end_entity) {
                 check_root(end_entity, now)?;
             } else {
-                verify_server_cert_signed_by_trust_anchor(&parsed, &roots.store, intermediates, now, self.algorithms.all)?;
+                verify_server_cert_signed_by_trust_anchor(
+                    &parsed,
+                    &roots.store,
+                    intermediates,
+                    now,
+                    self.algorithms.all,
+                )?;
             }
             verify_server_name(&parsed, server_name)?;
         }

@@ -30,7 +30,8 @@ fn options_of(Request { path, query, .. }: &Request) -> Result<Value, Status> {
         "portforward" => {
             let ports = query.all("ports").flat_map(|list| list.split(','));
             let ports = ports.map(|port| port.parse::<u16>().map(i32::from)).collect::<Result<_, _>>();
-            options["ports"] = ports.map_err(|_| Status::bad_request("ports must be a list of port numbers"))?;
+            options["ports"] =
+                ports.map_err(|_| Status::bad_request("ports must be a list of port numbers"))?;
         }
         stream => {
             for key in ["stderr", "stdin", "stdout", "tty"] {

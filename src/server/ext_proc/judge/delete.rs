@@ -3,15 +3,15 @@
 use super::{Case, Forward, pin};
 use crate::admission::{Attributes, Operation, Status};
 use crate::object::{Catalog, GroupVersionKind, Value};
-use crate::server::ext_proc::refusal::{not_found, not_served, unavailable};
 use crate::server::ext_proc::request::{Format, Query};
+use crate::server::refusal::{not_served, unavailable};
 
 const PAGE_SIZE: &str = "250";
 
 impl Case<'_> {
     pub(super) async fn delete(&mut self, body: &[u8]) -> Result<Forward, Status> {
         let mut options = self.delete_options(body)?;
-        let old = self.stored().await?.ok_or_else(|| not_found(&self.request.path))?;
+        let old = self.stored().await?.ok_or_else(|| self.request.path.not_found())?;
         pin::check(&options["preconditions"], &old, &self.request.path)?;
         self.judge_removal(old.clone(), &options).await?;
         let pinned = !pin::is_stated(&options["preconditions"]);
@@ -25,7 +25,8 @@ impl Case<'_> {
         if self.request.query.first("continue").is_some_and(|token| !token.is_empty()) {
             return Err(Status::bad_request("admitd cannot judge a delete that continues an earlier list"));
         }
-        let mut page_query = self.request.query.only(&["fieldSelector", "labelSelector"]).with("limit", PAGE_SIZE);
+        let mut page_query =
+            self.request.query.only(&["fieldSelector", "labelSelector"]).with("limit", PAGE_SIZE);
         let version = loop {
             let target = format!("{}{page_query}", self.request.path);
             let page = self.gateway.upstream.read(&target, &self.request).await?.ok_or_else(not_served)?;
@@ -40,12 +41,16 @@ impl Case<'_> {
                 token => page_query = page_query.with("continue", token),
             }
         };
-        let mut query = self.request.query.only(&["dryRun", "fieldSelector", "labelSelector", "limit", "timeout"]);
+        let mut query =
+            self.request.query.only(&["dryRun", "fieldSelector", "labelSelector", "limit", "timeout"]);
         if !version.is_empty() {
             query = query.with("resourceVersion", &version).with("resourceVersionMatch", "Exact");
         }
         // Without a body, that version would count as each object's precondition too.
-        Ok(Forward { target: format!("{}{query}", self.request.path), ..self.forward(Some(options.to_json())) })
+        Ok(Forward {
+            target: format!("{}{query}", self.request.path),
+            ..self.forward(Some(options.to_json()))
+        })
     }
 
     async fn judge_removal(&mut self, old_object: Value, options: &Value) -> Result<(), Status> {
@@ -64,8 +69,11 @@ impl Case<'_> {
             return Err(Status::bad_request("the body of a delete must be DeleteOptions"));
         }
         let kind = GroupVersionKind::new("meta.k8s.io", "v1", "DeleteOptions");
-        let known = Catalog::built_in().by_kind(&kind).ok_or_else(|| Status::internal("DeleteOptions is unknown"))?;
-        known.normalize(&mut options).map_err(|error| Status::bad_request(format!("DeleteOptions: {error}")))?;
+        let known =
+            Catalog::built_in().by_kind(&kind).ok_or_else(|| Status::internal("DeleteOptions is unknown"))?;
+        known
+            .normalize(&mut options)
+            .map_err(|error| Status::bad_request(format!("DeleteOptions: {error}")))?;
         // Every group and version takes this one.
         options["apiVersion"] = "v1".into();
         Ok(options)

@@ -12,10 +12,10 @@ use tokio::time::Instant;
 
 use super::Gateway;
 use super::options::Mode;
-use super::refusal::{invalid, not_served};
 use super::request::{Action, JSON, Request, check_size};
 use crate::admission::{Ask, Attributes, Decision, Operation, Phase, Status};
 use crate::object::{ApiType, UserInfo, Value, quote};
+use crate::server::refusal::{invalid, not_served};
 
 /// A delete of a collection gathers the warnings of many decisions.
 const MAX_WARNING_BYTES: usize = 16 << 10;
@@ -46,7 +46,7 @@ pub(super) struct Case<'a> {
 
 impl<'a> Case<'a> {
     pub(super) fn new(gateway: &'a Gateway, request: Request, user: UserInfo, deadline: Instant) -> Self {
-        let catalog = gateway.engine.state().store().catalog();
+        let catalog = gateway.engine().state().store().catalog();
         let api_type = catalog.by_resource(&request.path.resource, &request.path.subresource).cloned();
         Self { gateway, request, user, api_type, deadline, warnings: Vec::new() }
     }
@@ -128,8 +128,8 @@ impl<'a> Case<'a> {
     /// The decision, if it allows the request.
     async fn decide(&mut self, attributes: Attributes, only: Option<Phase>) -> Result<Decision, Status> {
         let ask = Ask { only, deadline: Some(self.deadline), ..Ask::default() };
-        let Gateway { call, engine, .. } = self.gateway;
-        let mut decision = call.observe(&self.request.headers, engine.decide(attributes, ask)).await?;
+        let Gateway { call, decider, .. } = self.gateway;
+        let mut decision = decider.decide(call, &self.request.headers, ask, || Ok(attributes)).await?;
         let mut room = MAX_WARNING_BYTES.saturating_sub(self.warnings.iter().map(String::len).sum());
         for warning in decision.warnings.drain(..) {
             if warning.len() <= room && !self.warnings.contains(&warning) {

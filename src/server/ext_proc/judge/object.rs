@@ -3,8 +3,8 @@
 use super::{Case, Forward, is_mutated, pin};
 use crate::admission::{Attributes, Decision, Operation, Status};
 use crate::object::{ApiType, UnknownField, Value, quote, transplant};
-use crate::server::ext_proc::refusal::{invalid, not_found};
 use crate::server::ext_proc::request::{Action, Format};
+use crate::server::refusal::invalid;
 
 /// No more unknown fields than this are ever listed, so more may hide behind them.
 const LISTED_UNKNOWN_FIELDS: usize = 100;
@@ -39,7 +39,7 @@ impl Case<'_> {
 
     /// Some resources let a PUT create. For the others, the API answers an admitted one with 404.
     async fn create_by_update(&mut self, sent: Value) -> Result<Forward, Status> {
-        let missing = not_found(&self.request.path);
+        let missing = self.request.path.not_found();
         let expects_one = pin::is_stated(&sent["metadata"]) && !self.is_kubernetes();
         if expects_one || !self.request.path.subresource.is_empty() {
             return Err(missing);
@@ -68,8 +68,11 @@ impl Case<'_> {
     pub(super) fn attributes_of_write(&self, mut object: Value, old: Value) -> Result<Attributes, Status> {
         self.hold_to_path(&mut object)?;
         self.check_unknown_fields(&object)?;
-        let (operation, kind) =
-            if old.is_null() { (Operation::Create, "CreateOptions") } else { (Operation::Update, "UpdateOptions") };
+        let (operation, kind) = if old.is_null() {
+            (Operation::Create, "CreateOptions")
+        } else {
+            (Operation::Update, "UpdateOptions")
+        };
         let mut attributes = Attributes { old_object: old, ..self.attributes(operation, object) };
         if !attributes.subresource.is_empty() && attributes.kind.is("policy", "Eviction") {
             // It may be posted at either of its versions.

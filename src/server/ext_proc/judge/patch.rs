@@ -6,8 +6,8 @@ use super::{Case, Forward, pin};
 use crate::admission::Status;
 use crate::object::Value;
 use crate::object::patch::{self, ApplyError, Patch};
-use crate::server::ext_proc::refusal::{invalid, not_found, too_large};
 use crate::server::ext_proc::request::{Format, PatchType};
+use crate::server::refusal::{invalid, too_large};
 
 impl Case<'_> {
     pub(super) async fn patch(&mut self, body: &[u8]) -> Result<Forward, Status> {
@@ -22,12 +22,12 @@ impl Case<'_> {
     /// Libraries disagree on the edges of JSON Patch, so the result is forwarded, never the operations.
     async fn json_patch(&mut self, body: &[u8]) -> Result<Forward, Status> {
         let operations = Patch::parse(body).map_err(|error| Status::bad_request(error.to_string()))?;
-        let old = self.stored().await?.ok_or_else(|| not_found(&self.request.path))?;
+        let old = self.stored().await?.ok_or_else(|| self.request.path.not_found())?;
         // The cause would tell a caller who may only patch more about the object than kube-apiserver does.
         let patched = patch::apply(&old, &operations).map_err(|error| match error {
-            ApplyError::TestFailed { .. } | ApplyError::Inapplicable(_) => {
-                invalid("the server rejected our request due to an error in our request: the patch does not apply")
-            }
+            ApplyError::TestFailed { .. } | ApplyError::Inapplicable(_) => invalid(
+                "the server rejected our request due to an error in our request: the patch does not apply",
+            ),
             _ => too_large(error),
         })?;
         pin::check(&patched["metadata"], &old, &self.request.path)?;
@@ -38,7 +38,7 @@ impl Case<'_> {
     }
 
     async fn merge_patch(&mut self, changes: Value) -> Result<Forward, Status> {
-        let old = self.stored().await?.ok_or_else(|| not_found(&self.request.path))?;
+        let old = self.stored().await?.ok_or_else(|| self.request.path.not_found())?;
         pin::check(&changes["metadata"], &old, &self.request.path)?;
         let mut patched = old.clone();
         patch::merge(&mut patched, &changes);
@@ -51,7 +51,13 @@ impl Case<'_> {
     }
 
     /// A patch that is shaped like the object, pinned to `old`, or with none to the object's absence.
-    pub(super) fn forward_patch(&self, kind: PatchType, mut patch: Value, old: &Value, pinned: bool) -> Forward {
+    pub(super) fn forward_patch(
+        &self,
+        kind: PatchType,
+        mut patch: Value,
+        old: &Value,
+        pinned: bool,
+    ) -> Forward {
         match old {
             Value::Null => pin::to_absence(&mut patch["metadata"]),
             _ => pin::to(&mut patch["metadata"], old),

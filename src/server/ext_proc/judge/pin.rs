@@ -5,7 +5,6 @@
 
 use crate::admission::Status;
 use crate::object::Value;
-use crate::server::ext_proc::refusal::conflict;
 use crate::server::ext_proc::request::ResourcePath;
 
 /// Whether the caller has pinned the write. To kube-apiserver, version 0 is none.
@@ -17,12 +16,14 @@ pub(super) fn is_stated(place: &Value) -> bool {
 pub(super) fn check(place: &Value, old: &Value, path: &ResourcePath) -> Result<(), Status> {
     let (stated, stored) = (place["uid"].text(), old["metadata"]["uid"].text());
     if !stated.is_empty() && stated != stored {
-        let cause = format!("Precondition failed: UID in precondition: {stated}, UID in object meta: {stored}");
-        return Err(conflict(path, cause));
+        let cause =
+            format!("Precondition failed: UID in precondition: {stated}, UID in object meta: {stored}");
+        return Err(path.conflict(cause));
     }
     if is_stated(place) && place["resourceVersion"] != old["metadata"]["resourceVersion"] {
-        let cause = "the object has been modified; please apply your changes to the latest version and try again";
-        return Err(conflict(path, cause));
+        let cause =
+            "the object has been modified; please apply your changes to the latest version and try again";
+        return Err(path.conflict(cause));
     }
     Ok(())
 }

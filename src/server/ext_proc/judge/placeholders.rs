@@ -19,7 +19,9 @@ fn strip_service(spec: &mut Value, sources: [&Value; 2]) {
         .into_iter()
         .flat_map(|source| {
             let node_ports = source["ports"].items().iter().map(|port| &port["nodePort"]);
-            node_ports.chain(source["clusterIPs"].items()).chain([&source["clusterIP"], &source["healthCheckNodePort"]])
+            node_ports
+                .chain(source["clusterIPs"].items())
+                .chain([&source["clusterIP"], &source["healthCheckNodePort"]])
         })
         .map(Value::to_json)
         .collect();
@@ -34,7 +36,8 @@ fn strip_service(spec: &mut Value, sources: [&Value; 2]) {
         keep_if_stated(port, "nodePort");
     }
     let addresses = spec.remove("clusterIPs").unwrap_or_default();
-    let kept: Value = addresses.items().iter().filter(|address| stated.contains(&address.to_json())).cloned().collect();
+    let kept: Value =
+        addresses.items().iter().filter(|address| stated.contains(&address.to_json())).cloned().collect();
     if !kept.items().is_empty() {
         spec["clusterIPs"] = kept;
     }

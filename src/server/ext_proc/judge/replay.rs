@@ -8,8 +8,8 @@ use super::{Case, Forward, is_mutated, pin, placeholders};
 use crate::admission::{Attributes, Phase, Status};
 use crate::object::{Value, transplant};
 use crate::server::ext_proc::access::credentials;
-use crate::server::ext_proc::refusal::{conflict, try_again, unsupported_media_type};
 use crate::server::ext_proc::request::PatchType;
+use crate::server::refusal::{try_again, unsupported_media_type};
 
 /// How often to try for a dry run and a read that see the same version.
 const ATTEMPTS: usize = 5;
@@ -30,17 +30,19 @@ impl Case<'_> {
     pub(super) async fn apply(&mut self, mut document: Value) -> Result<Forward, Status> {
         let pinned = !pin::is_stated(&document["metadata"]);
         let (result, old) = self.rehearse(PatchType::Apply, &document).await?;
-        let admitted = self.decide(self.attributes_of_write(result, old.clone())?, Some(Phase::Admit)).await?;
+        let admitted =
+            self.decide(self.attributes_of_write(result, old.clone())?, Some(Phase::Admit)).await?;
         let mut object = admitted.request.object.clone();
         if is_mutated(&admitted) {
             let api_type = self.api_type.as_ref();
-            let mutate = |target: &Value| transplant(api_type, target, &admitted.entered, &admitted.request.object);
+            let mutate =
+                |target: &Value| transplant(api_type, target, &admitted.entered, &admitted.request.object);
             document = mutate(&document);
             object = self.dry_run(PatchType::Apply, &document, &old).await?.ok_or_else(keeps_changing)?;
             if mutate(&object) != object {
                 let cause = "admission changes the object in a way that a server-side apply cannot express, such \
                              as removing a field of another manager; use an update or another kind of patch";
-                return Err(conflict(&self.request.path, cause));
+                return Err(self.request.path.conflict(cause));
             }
         }
         self.decide(Attributes { object, ..admitted.request }, Some(Phase::Validate)).await?;
@@ -70,7 +72,8 @@ impl Case<'_> {
             return Ok(self.is_kubernetes());
         }
         let resource = &self.request.path.resource;
-        let target = format!("/apis/apiregistration.k8s.io/v1/apiservices/{}.{}", resource.version, resource.group);
+        let target =
+            format!("/apis/apiregistration.k8s.io/v1/apiservices/{}.{}", resource.version, resource.group);
         let registered = self.gateway.upstream.read(&target, &self.request).await?;
         Ok(registered.is_none_or(|api| api["spec"]["service"].is_null()))
     }
@@ -84,7 +87,8 @@ impl Case<'_> {
         headers.extend(request.headers_where(|name| name == USER_AGENT));
         let target = format!("{}{query}", request.path);
         let upstream = &self.gateway.upstream;
-        let reply = upstream.send(Method::PATCH, &target, headers, kind.content_type(), kind.write(patch)).await?;
+        let reply =
+            upstream.send(Method::PATCH, &target, headers, kind.content_type(), kind.write(patch)).await?;
         let creates = reply.code == StatusCode::CREATED;
         let mut result = reply.into_document()?;
         let same_version = result["metadata"]["resourceVersion"] == old["metadata"]["resourceVersion"];

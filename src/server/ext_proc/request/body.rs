@@ -5,7 +5,7 @@ use http::header::{CONTENT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE};
 
 use crate::admission::Status;
 use crate::object::{MAX_OBJECT_BYTES, ProtobufError, Value, decode_protobuf, manifests};
-use crate::server::ext_proc::refusal::{too_large, unsupported_media_type};
+use crate::server::refusal::{too_large, unsupported_media_type};
 
 pub(crate) const JSON: &str = "application/json";
 const YAML: &str = "application/yaml";
@@ -88,11 +88,15 @@ impl PatchType {
     /// The patch as a body. An apply is read as YAML, which refuses or folds some characters that JSON leaves raw.
     pub(crate) fn write(self, patch: &Value) -> String {
         let json = patch.to_json();
-        let is_special = |c| matches!(c, '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
+        let is_special = |c| {
+            matches!(c, '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+        };
         if self != Self::Apply || !json.contains(is_special) {
             return json;
         }
-        json.chars().map(|c| if is_special(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() }).collect()
+        json.chars()
+            .map(|c| if is_special(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() })
+            .collect()
     }
 }
 
@@ -107,7 +111,11 @@ pub(crate) fn check_announced(headers: &HeaderMap) -> Result<(), Status> {
 }
 
 pub(crate) fn check_size(bytes: usize) -> Result<(), Status> {
-    if bytes > MAX_OBJECT_BYTES { Err(too_large(format_args!("limit is {MAX_OBJECT_BYTES}"))) } else { Ok(()) }
+    if bytes > MAX_OBJECT_BYTES {
+        Err(too_large(format_args!("limit is {MAX_OBJECT_BYTES}")))
+    } else {
+        Ok(())
+    }
 }
 
 /// The content type without its parameters.

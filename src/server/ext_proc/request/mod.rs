@@ -14,8 +14,8 @@ pub(super) use self::body::{Format, JSON, PatchType, check_announced, check_size
 use self::path::PathError;
 pub(super) use self::path::ResourcePath;
 pub(super) use self::query::Query;
-use super::refusal::method_not_allowed;
 use crate::admission::{Operation, Status};
+use crate::server::refusal::method_not_allowed;
 
 /// Go drops a whole query that has many more, `dryRun` included.
 const MAX_PARAMETERS: usize = 5000;
@@ -76,7 +76,10 @@ impl Request {
 
     /// The operations that it may turn out to be: a PUT or an apply creates an object that is missing.
     pub(super) fn operations(&self) -> &'static [Operation] {
-        let may_create = || self.action == Action::Update || matches!(PatchType::of(&self.headers), Ok(PatchType::Apply) | Err(_));
+        let may_create = || {
+            self.action == Action::Update
+                || matches!(PatchType::of(&self.headers), Ok(PatchType::Apply) | Err(_))
+        };
         match self.action {
             Action::Create => &[Operation::Create],
             Action::Update | Action::Patch if self.path.subresource.is_empty() && may_create() => {
@@ -117,7 +120,8 @@ pub(super) fn value_of(header: &EnvoyHeader) -> &[u8] {
 fn header_map(headers: &[EnvoyHeader]) -> Result<HeaderMap, Status> {
     let mut map = HeaderMap::new();
     for header in headers.iter().filter(|header| !header.key.starts_with(':')) {
-        let parsed = HeaderName::try_from(&header.key).ok().zip(HeaderValue::from_bytes(value_of(header)).ok());
+        let parsed =
+            HeaderName::try_from(&header.key).ok().zip(HeaderValue::from_bytes(value_of(header)).ok());
         parsed
             .and_then(|(name, value)| map.try_append(name, value).ok())
             .ok_or_else(|| Status::bad_request("the request has a malformed header, or too many"))?;

@@ -3,7 +3,8 @@
 use std::fmt::{self, Write};
 
 use super::escape::{decode, encode};
-use crate::object::{GroupVersionResource, Text};
+use crate::admission::Status;
+use crate::object::{GroupVersionResource, Text, quote};
 
 /// The subresources that open a stream, whatever the method.
 const STREAMS: [&str; 4] = ["exec", "attach", "portforward", "proxy"];
@@ -40,7 +41,8 @@ pub(crate) enum PathError {
 impl ResourcePath {
     /// Reads a path without its query. Escapes are decoded once, before the path is split.
     pub(crate) fn parse(raw: &[u8]) -> Result<Self, PathError> {
-        let decoded = decode(raw).and_then(|bytes| String::from_utf8(bytes).ok()).ok_or(PathError::Encoding)?;
+        let decoded =
+            decode(raw).and_then(|bytes| String::from_utf8(bytes).ok()).ok_or(PathError::Encoding)?;
         let relative = decoded.strip_prefix('/').ok_or(PathError::Segment("start"))?;
         let segments: Vec<&str> = relative.trim_end_matches('/').split('/').collect();
         if segments.iter().any(|segment| matches!(*segment, "." | "..")) {
@@ -65,7 +67,9 @@ impl ResourcePath {
             [] => return Err(PathError::NoResource),
             [resource] => (resource, None, None, &[][..]),
             [resource, name] => (resource, Some(name), None, &[][..]),
-            [resource, name, subresource, ref beyond @ ..] => (resource, Some(name), Some(subresource), beyond),
+            [resource, name, subresource, ref beyond @ ..] => {
+                (resource, Some(name), Some(subresource), beyond)
+            }
         };
         let mut path = Self {
             resource: GroupVersionResource {
@@ -91,6 +95,17 @@ impl ResourcePath {
         STREAMS.contains(&self.subresource.as_str())
     }
 
+    pub(crate) fn not_found(&self) -> Status {
+        Status::not_found(&self.resource.group, &self.resource.resource, &self.name)
+    }
+
+    pub(crate) fn conflict(&self, cause: impl fmt::Display) -> Status {
+        let Self { resource, name, .. } = self;
+        let message =
+            format!("Operation cannot be fulfilled on {} {}: {cause}", resource.qualified(), quote(name));
+        Status::new(409, "Conflict", message).about(&resource.group, &resource.resource, name)
+    }
+
     /// The path of the object that the subresource belongs to.
     pub(crate) fn parent(&self) -> Self {
         Self { subresource: Text::default(), proxied: String::new(), ..self.clone() }
@@ -104,7 +119,9 @@ impl fmt::Display for ResourcePath {
         let prefix = if group.is_empty() { "api" } else { "apis" };
         let scope = if self.namespace.is_empty() { "" } else { "namespaces" };
         let named = [prefix, group, version, scope, &self.namespace, resource, &self.name, &self.subresource];
-        for segment in named.into_iter().filter(|segment| !segment.is_empty()).chain(self.proxied.split('/').skip(1)) {
+        for segment in
+            named.into_iter().filter(|segment| !segment.is_empty()).chain(self.proxied.split('/').skip(1))
+        {
             formatter.write_char('/')?;
             encode(segment).fmt(formatter)?;
         }

@@ -17,8 +17,10 @@ fn read(method: &str, target: &str, headers: &[(&str, &str)]) -> Result<Option<R
 
 /// Group, version, namespace, resource, name, subresource and what is proxied.
 fn parts(path: &str) -> String {
-    let ResourcePath { resource, namespace, name, subresource, proxied } = ResourcePath::parse(path.as_bytes()).unwrap();
-    [&*resource.group, &resource.version, &namespace, &resource.resource, &name, &subresource, &proxied].join("|")
+    let ResourcePath { resource, namespace, name, subresource, proxied } =
+        ResourcePath::parse(path.as_bytes()).unwrap();
+    [&*resource.group, &resource.version, &namespace, &resource.resource, &name, &subresource, &proxied]
+        .join("|")
 }
 
 #[test]
@@ -30,7 +32,10 @@ fn reads_each_shape_of_path() {
         ("/api/v1/namespaces/shop/finalize", "|v1||namespaces|shop|finalize|"),
         ("/api/v1/namespaces/status/pods/status/status", "|v1|status|pods|status|status|"),
         ("/apis/apps/v1/namespaces/shop/deployments/web/scale", "apps|v1|shop|deployments|web|scale|"),
-        ("/api/v1/namespaces/shop/services/https:web:443/proxy/a//b/", "|v1|shop|services|https:web:443|proxy|/a//b/"),
+        (
+            "/api/v1/namespaces/shop/services/https:web:443/proxy/a//b/",
+            "|v1|shop|services|https:web:443|proxy|/a//b/",
+        ),
         ("/api/v1/nodes/n/proxy/", "|v1||nodes|n|proxy|/"),
     ] {
         assert_eq!(parts(path), expected, "{path}");
@@ -48,7 +53,10 @@ fn decodes_once_and_then_splits() {
     ] {
         assert_eq!(parts(path), "|v1|default|configmaps|||", "{path}");
     }
-    assert_eq!(parts("/apis/r/v1/clusterroles/system%3Abasic-user"), "r|v1||clusterroles|system:basic-user||");
+    assert_eq!(
+        parts("/apis/r/v1/clusterroles/system%3Abasic-user"),
+        "r|v1||clusterroles|system:basic-user||"
+    );
 }
 
 #[test]
@@ -109,7 +117,9 @@ fn the_action_follows_from_the_method_but_a_streams_from_the_path() {
 #[test]
 fn refuses_headers_and_queries_that_would_make_it_another_request() {
     let message = |method, target: &str, headers| read(method, target, headers).unwrap_err().message;
-    assert!(message("GET", "/api/v1/nodes/n", &[("x-http-method-override", "DELETE")]).contains("not supported"));
+    assert!(
+        message("GET", "/api/v1/nodes/n", &[("x-http-method-override", "DELETE")]).contains("not supported")
+    );
     assert!(message("POST", "/api/v1/nodes", &[("upgrade", "websocket")]).contains("cannot upgrade"));
     let long = format!("/api/v1/nodes?dryRun=All{}", "&".repeat(MAX_PARAMETERS));
     assert!(message("POST", &long, &[]).contains("more than 5000 parameters"));
@@ -139,12 +149,17 @@ fn reads_a_query_as_go_does() {
     }
     let query = Query::parse(b"dryrun=All&tty&stdin=FALSE&stdin=true&stdout=0");
     assert_eq!(query.first("dryRun"), None);
-    assert_eq!(["tty", "stdin", "stdout", "stderr"].map(|key| query.flag(key)), [Some(true), Some(false), Some(false), None]);
+    assert_eq!(
+        ["tty", "stdin", "stdout", "stderr"].map(|key| query.flag(key)),
+        [Some(true), Some(false), Some(false), None]
+    );
 }
 
 #[test]
 fn only_an_objects_content_type_is_optional_and_ignores_case() {
-    let headers = |content_type| read("POST", "/api/v1/nodes", &[("content-type", content_type)]).unwrap().unwrap().headers;
+    let headers = |content_type| {
+        read("POST", "/api/v1/nodes", &[("content-type", content_type)]).unwrap().unwrap().headers
+    };
     assert_eq!(Format::of(&HeaderMap::new()), Ok(Format::Json));
     assert_eq!(Format::of(&headers("Application/JSON; charset=utf-8")), Ok(Format::Json));
     assert_eq!(Format::of(&headers("application/cbor")).unwrap_err().code, 415);

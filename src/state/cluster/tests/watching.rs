@@ -2,8 +2,8 @@
 
 use super::*;
 use crate::state::Live;
-use crate::state::cluster::params::{VALIDATING, VALIDATING_BINDING};
 use crate::state::kind::{CUSTOM_RESOURCE_DEFINITION, NAMESPACE};
+use crate::state::kind::{VALIDATING_POLICY, VALIDATING_POLICY_BINDING};
 
 const WIDGET: Kind = Kind::new("example.com", "v1beta1", "Widget", "widgets");
 
@@ -173,8 +173,8 @@ async fn with_a_bound_policy() -> (Mock, Source) {
         mock.put("secrets", secret);
     }
     let source = Source::new(&mock);
-    source.state.reader(VALIDATING, None);
-    source.state.reader(VALIDATING_BINDING, None);
+    source.state.reader(VALIDATING_POLICY, None);
+    source.state.reader(VALIDATING_POLICY_BINDING, None);
     (mock, source)
 }
 

@@ -1,10 +1,9 @@
-//! The ways in which the front says no, each as a Status that kubectl prints as it would the API server's.
+//! The ways in which the HTTP fronts say no, each as a Status that kubectl prints as it would the API server's.
 
 use std::fmt::Display;
 
-use super::request::ResourcePath;
 use crate::admission::{Status, Undecided};
-use crate::object::{Value, quote};
+use crate::object::Value;
 
 impl From<Undecided> for Status {
     fn from(cause: Undecided) -> Self {
@@ -22,22 +21,12 @@ pub(super) fn unauthorized(message: impl Into<String>) -> Status {
     Status::new(401, "Unauthorized", message)
 }
 
-pub(super) fn not_found(path: &ResourcePath) -> Status {
-    Status::not_found(&path.resource.group, &path.resource.resource, &path.name)
-}
-
 pub(super) fn not_served() -> Status {
     Status::new(404, "NotFound", "the server could not find the requested resource")
 }
 
 pub(super) fn method_not_allowed() -> Status {
     Status::new(405, "MethodNotAllowed", "the server does not allow this method on the requested resource")
-}
-
-pub(super) fn conflict(path: &ResourcePath, cause: impl Display) -> Status {
-    let ResourcePath { resource, name, .. } = path;
-    let message = format!("Operation cannot be fulfilled on {} {}: {cause}", resource.qualified(), quote(name));
-    Status::new(409, "Conflict", message).about(&resource.group, &resource.resource, name)
 }
 
 pub(super) fn too_large(cause: impl Display) -> Status {
@@ -101,7 +90,8 @@ mod tests {
 
     #[test]
     fn a_refusal_never_has_the_code_of_a_success() {
-        let codes = [0, 200, 302, 418, 600].map(|code| document(Status::new(code, "", "no"))["code"].as_i64());
+        let codes =
+            [0, 200, 302, 418, 600].map(|code| document(Status::new(code, "", "no"))["code"].as_i64());
         assert_eq!(codes, [500, 500, 500, 418, 500].map(Some));
     }
 }

@@ -1,0 +1,193 @@
+//! Finds the policies, bindings and params that a request is due to.
+
+use std::fmt::Display;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use super::Rules;
+use super::binding::Binding;
+use super::bound::{Bound, Policies};
+use super::definition::Policy;
+use super::metrics::Metrics;
+use crate::admission::{Attributes, Context, Operation, Outcome, Plugin, Rejection, Step, Target};
+use crate::object::Value;
+use crate::plugins::Setup;
+use crate::plugins::expressions::{Evaluator, Runner};
+use crate::plugins::matcher::{Match, Matched, Miss, Surroundings, exempt_from_policies};
+use crate::state::kind::NAMESPACE;
+use crate::state::{Live, Reader, Store};
+
+/// ValidatingAdmissionPolicy or MutatingAdmissionPolicy.
+pub(super) struct Dispatcher<R> {
+    /// None when a feature gate has switched the plugin off.
+    bindings: Option<Reader>,
+    namespaces: Reader,
+    live: Option<Arc<dyn Live>>,
+    evaluator: Evaluator,
+    cluster_rules: bool,
+    pub(super) metrics: Metrics,
+    family: PhantomData<R>,
+}
+
+impl<R: Rules> Plugin for Dispatcher<R> {
+    fn handles(&self, _operation: Operation) -> bool {
+        self.bindings.is_some()
+    }
+
+    fn covers(&self, target: &Target) -> bool {
+        !exempt_from_policies(target.resource)
+    }
+
+    fn has_work(&self, target: &Target, store: &Store) -> bool {
+        let (policies, catalog) = (store.derived::<Policies<R>>(), store.catalog());
+        policies.0.candidates(target.resource, false).any(|(_, bound)| {
+            // A policy that is misconfigured refuses requests whatever its bindings match.
+            let applies = |binding: &Binding<R>| {
+                bound.param_kind.is_err()
+                    || binding.matcher.as_ref().is_none_or(|matcher| matcher.may_match(target, &catalog))
+            };
+            bound.policy.matcher.may_match(target, &catalog) && self.bindings_of(bound).any(applies)
+        })
+    }
+}
+
+/// A policy with one of its bindings, or alone where it fails before any binding counts.
+pub(super) struct Pair<'a, R> {
+    pub(super) bound: &'a Bound<R>,
+    pub(super) binding: Option<&'a Binding<R>>,
+}
+
+/// How a pair stands to a request. Skipped ones are listed only to be explained.
+pub(super) enum Standing<'a, R> {
+    Skipped(Miss),
+    Misconfigured(String),
+    /// It runs once for each param. Without a `paramRef`, there is one, which is null.
+    Due {
+        binding: &'a Binding<R>,
+        matched: Matched,
+        params: Vec<Value>,
+    },
+}
+
+impl<R> Pair<'_, R> {
+    pub(super) fn policy(&self) -> &Arc<Policy<R>> {
+        &self.bound.policy
+    }
+
+    pub(super) fn step<'c>(
+        &self,
+        context: &'c mut Context,
+        outcome: Outcome,
+        detail: impl Display,
+    ) -> Option<&'c mut Step> {
+        let detail = context.explains().then(|| detail.to_string())?;
+        let detail = match self.binding {
+            Some(binding) if detail.is_empty() => format!("binding {}", binding.name),
+            Some(binding) => format!("binding {}: {detail}", binding.name),
+            None => detail,
+        };
+        context.step(&self.policy().name, outcome, detail)
+    }
+}
+
+/// What one request is due to, and the means to run it.
+pub(super) struct Agenda<'a, R> {
+    pub(super) items: Vec<(Pair<'a, R>, Standing<'a, R>)>,
+    pub(super) runner: Runner<'a>,
+}
+
+impl<R: Rules> Dispatcher<R> {
+    pub(super) fn new(setup: &Setup, enabled: bool, metrics: Metrics) -> Self {
+        let bindings = enabled.then(|| {
+            setup.compiled::<Policy<R>>();
+            setup.compiled::<Binding<R>>()
+        });
+        Self {
+            bindings,
+            namespaces: setup.reader(NAMESPACE),
+            live: setup.shared.state.live().cloned(),
+            evaluator: Evaluator::new(setup, "policy", "validate"),
+            cluster_rules: setup.cluster_rules,
+            metrics,
+            family: PhantomData,
+        }
+    }
+
+    /// The state's policies, if any of them could concern the request.
+    pub(super) fn policies(&self, request: &Attributes, context: &Context) -> Option<Arc<Policies<R>>> {
+        let store = context.store();
+        let policies = self.bindings.as_ref()?.has_any(store).then(|| store.derived::<Policies<R>>())?;
+        let any = policies.0.candidates(&request.resource, context.explains()).next().is_some();
+        any.then_some(policies)
+    }
+
+    fn bindings_of<'a>(&self, bound: &'a Bound<R>) -> impl Iterator<Item = &'a Binding<R>> + use<'a, R> {
+        let cluster_rules = self.cluster_rules;
+        let counted = bound.bindings.iter().filter(move |listed| cluster_rules || !listed.from_cluster);
+        counted.map(|listed| &*listed.binding)
+    }
+
+    /// Matches every policy against the request as it now stands, before any of them runs.
+    pub(super) async fn agenda<'a>(
+        &'a self,
+        policies: &'a Policies<R>,
+        request: &Attributes,
+        context: &Context,
+    ) -> Result<Agenda<'a, R>, Rejection> {
+        let (store, explains) = (context.store(), context.explains());
+        let surroundings = Surroundings::load(&self.namespaces, request, store).await;
+        let candidates = policies.0.candidates(&request.resource, explains);
+        let mut items = Vec::with_capacity(candidates.size_hint().1.unwrap_or_default());
+        for (_, bound) in candidates.filter(|(_, bound)| self.bindings_of(bound).next().is_some()) {
+            let fault = |cause| Standing::Misconfigured(format!("failed to configure policy: {cause}"));
+            let alone = Pair { bound, binding: None };
+            let (matched, param_kind) =
+                match (bound.policy.matcher.check(request, &surroundings), &bound.param_kind) {
+                    (Match::Yes(matched), Ok(param_kind)) => (matched, param_kind),
+                    (Match::No(miss), _) => {
+                        items.extend(explains.then_some((alone, Standing::Skipped(miss))));
+                        continue;
+                    }
+                    (Match::Failed(status), _) => {
+                        items.push((alone, fault(status.message)));
+                        continue;
+                    }
+                    (Match::Yes(_), Err(cause)) => {
+                        items.push((alone, fault(cause.clone())));
+                        continue;
+                    }
+                };
+            for binding in self.bindings_of(bound) {
+                let pair = Pair { bound, binding: Some(binding) };
+                let params = match binding.matcher.as_ref().map(|it| it.check(request, &surroundings)) {
+                    Some(Match::No(miss)) => {
+                        items.extend(explains.then_some((pair, Standing::Skipped(miss))));
+                        continue;
+                    }
+                    Some(Match::Failed(status)) => Err(status.message),
+                    Some(Match::Yes(_)) | None => match param_kind.as_ref().zip(binding.param_ref.as_ref()) {
+                        Some((kind, wanted)) => {
+                            wanted.find(kind, &request.namespace, store, self.live.as_ref()).await
+                        }
+                        None => Ok(vec![Value::Null]),
+                    },
+                };
+                let standing = match params {
+                    Ok(params) => Standing::Due { binding, matched: matched.clone(), params },
+                    Err(cause) => Standing::Misconfigured(format!("failed to configure binding: {cause}")),
+                };
+                items.push((pair, standing));
+            }
+        }
+
+        let mut runner = self.evaluator.runner(context);
+        let has_namespace = !request.namespace.is_empty() && !request.kind.is("", "Namespace");
+        if has_namespace && items.iter().any(|(_, standing)| matches!(standing, Standing::Due { .. })) {
+            runner.set_namespace(surroundings.namespace(request).map_err(Rejection::Denied)?);
+        }
+        Ok(Agenda { items, runner })
+    }
+}
+
+/// The detail of the step of a binding that has nothing to run with.
+pub(super) const NO_PARAMS: &str = "no params found, and parameterNotFoundAction is Allow";

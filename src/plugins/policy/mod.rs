@@ -1,0 +1,25 @@
+//! ValidatingAdmissionPolicy and MutatingAdmissionPolicy. They differ only in their [`Rules`]; matching,
+//! bindings and params are the same for both.
+
+mod binding;
+mod bound;
+mod definition;
+mod dispatcher;
+mod metrics;
+pub(super) mod mutating;
+mod params;
+pub(super) mod validating;
+
+use crate::cel::{Scope, Variables};
+use crate::object::Value;
+use crate::state::Kind;
+
+/// What a policy does to the requests that it matches.
+trait Rules: Send + Sync + Sized + 'static {
+    const POLICY: Kind;
+    const BINDING: Kind;
+    /// Whether a binding says what becomes of a failure.
+    const HAS_ACTIONS: bool;
+
+    fn compile(spec: &Value, scope: Scope, variables: Variables, faults: &mut Vec<String>) -> Self;
+}

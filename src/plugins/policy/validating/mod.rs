@@ -1,0 +1,83 @@
+//! ValidatingAdmissionPolicy runs every policy that is due, so that all of them can warn and annotate, and then
+//! gives the first denial.
+
+mod checks;
+mod tally;
+
+use std::time::Instant;
+
+use async_trait::async_trait;
+
+use self::checks::{Checks, Findings};
+use self::tally::Tally;
+use super::bound::Policies;
+use super::dispatcher::{Agenda, Dispatcher, NO_PARAMS, Standing};
+use super::metrics::Metrics;
+use crate::admission::{Attributes, Context, Outcome, Validating, Verdict};
+use crate::plugins::Registration;
+use crate::plugins::expressions::{Met, Sight};
+
+pub(in crate::plugins) fn registration() -> Registration {
+    Registration::validating("ValidatingAdmissionPolicy", |setup| {
+        Ok(Dispatcher::<Checks>::new(setup, true, Metrics::new(&setup.shared.meter, "validating")))
+    })
+}
+
+#[async_trait]
+impl Validating for Dispatcher<Checks> {
+    async fn validate(&self, request: &Attributes, context: &mut Context) -> Verdict {
+        let Some(policies) = self.policies(request, context) else { return Ok(()) };
+        // Boxed, so that a request without policies does not pay for the size of this future.
+        Box::pin(self.run(&policies, request, context)).await
+    }
+}
+
+impl Dispatcher<Checks> {
+    async fn run(&self, policies: &Policies<Checks>, request: &Attributes, context: &mut Context) -> Verdict {
+        let Agenda { items, mut runner } = self.agenda(policies, request, context).await?;
+        let mut tally = Tally::new(request, &self.metrics);
+        for (pair, standing) in items {
+            let (binding, matched, params) = match standing {
+                Standing::Due { binding, matched, params } => (binding, matched, params),
+                Standing::Skipped(miss) => {
+                    pair.step(context, Outcome::Skipped, miss);
+                    continue;
+                }
+                Standing::Misconfigured(message) => {
+                    tally.misconfigured(&pair, &message, context);
+                    continue;
+                }
+            };
+            let mut sight = match Sight::new(request, matched, Default::default()) {
+                Ok(sight) => sight,
+                Err(cause) => {
+                    let message =
+                        format!("failed to configure binding: failed to convert object version: {cause}");
+                    tally.misconfigured(&pair, &message, context);
+                    continue;
+                }
+            };
+            if params.is_empty() {
+                pair.step(context, Outcome::Skipped, NO_PARAMS);
+            }
+            for param in params {
+                sight.params = param;
+                let (policy, started) = (pair.policy(), Instant::now());
+                let met = match &policy.conditions {
+                    Some(conditions) => runner.check(conditions, request, &sight).await?,
+                    None => Met::Yes,
+                };
+                let findings = match met {
+                    Met::Yes => runner.run(policy, request, &sight).await?,
+                    Met::Failed(fault) => Findings::void(fault),
+                    Met::No(unmet) => {
+                        pair.step(context, Outcome::Skipped, unmet);
+                        continue;
+                    }
+                };
+                tally.enforce(&pair, binding, findings, started, context);
+            }
+        }
+        tally.conclude(context)
+    }
+}

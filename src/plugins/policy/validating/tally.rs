@@ -1,0 +1,156 @@
+//! Turns what policies find into denials, warnings, audit annotations, steps and metrics.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Instant;
+
+use serde::Serialize;
+
+use super::checks::{Checks, Failure, Findings, INVALID, Reason};
+use crate::admission::{Attributes, Context, Outcome, Status, Verdict};
+use crate::plugins::expressions::FaultKind;
+use crate::plugins::policy::binding::{Action, Binding};
+use crate::plugins::policy::dispatcher::Pair;
+use crate::plugins::policy::metrics::{Check, Metrics};
+
+const AUDIT_KEY: &str = "validation.policy.admission.k8s.io/validation_failure";
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Audited<'a> {
+    message: &'a str,
+    policy: &'a str,
+    binding: &'a str,
+    expression_index: usize,
+    validation_actions: &'a [Action],
+}
+
+pub(super) struct Tally<'a> {
+    request: &'a Attributes,
+    metrics: &'a Metrics,
+    /// Each with its source.
+    denials: Vec<(Arc<str>, Status)>,
+    /// The different values that a policy's bindings and params give to one key.
+    annotations: BTreeMap<String, Vec<String>>,
+}
+
+impl<'a> Tally<'a> {
+    pub(super) fn new(request: &'a Attributes, metrics: &'a Metrics) -> Self {
+        Self { request, metrics, denials: Vec::new(), annotations: BTreeMap::new() }
+    }
+
+    /// A fault in the configuration denies whatever the binding's actions are.
+    pub(super) fn misconfigured(&mut self, pair: &Pair<Checks>, message: &str, context: &mut Context) {
+        if pair.policy().fails_open {
+            pair.step(context, Outcome::FailedOpen, message);
+        } else {
+            pair.step(context, Outcome::Denied, message);
+            self.deny(pair, message, INVALID);
+        }
+    }
+
+    pub(super) fn enforce(
+        &mut self,
+        pair: &Pair<Checks>,
+        binding: &Binding<Checks>,
+        findings: Findings,
+        started: Instant,
+        context: &mut Context,
+    ) {
+        if findings.failures.is_empty() && findings.annotations.is_empty() && !context.explains() {
+            return;
+        }
+        let (policy, metrics, took) = (pair.policy(), self.metrics, started.elapsed());
+        let observe = |fault: Option<FaultKind>, action| {
+            // Kubernetes counts a validation that is false as invalid too.
+            let error_type = fault.unwrap_or(FaultKind::Invalid).label();
+            let (policy, binding) = (&policy.name, &binding.name);
+            metrics.observe(Check { policy, binding, error_type, action: Some(action), took });
+        };
+        let (denials_before, mut ignored, mut details) = (self.denials.len(), false, Vec::new());
+        for failure in findings.failures {
+            if failure.fault.is_some() && policy.fails_open {
+                observe(failure.fault, "allow");
+                ignored = true;
+            } else {
+                for action in &binding.actions {
+                    observe(failure.fault, self.act(*action, pair, binding, &failure, context));
+                }
+            }
+            details.push(failure.message);
+        }
+        for (key, value) in findings.annotations {
+            match value {
+                Ok(value) => {
+                    let values = self.annotations.entry(format!("{}/{key}", policy.name)).or_default();
+                    if !values.contains(&value) {
+                        values.push(value);
+                    }
+                }
+                Err(fault) => {
+                    ignored |= policy.fails_open;
+                    if !policy.fails_open {
+                        observe(Some(fault.kind), "deny");
+                        self.deny(pair, &fault.message, INVALID);
+                    }
+                    details.push(fault.message);
+                }
+            }
+        }
+        let outcome = match (self.denials.len() > denials_before, ignored) {
+            (true, _) => Outcome::Denied,
+            (false, true) => Outcome::FailedOpen,
+            (false, false) => Outcome::Passed,
+        };
+        if let Some(step) = pair.step(context, outcome, details.join("; ")) {
+            step.duration = took;
+        }
+    }
+
+    /// Returns the action's name in metrics.
+    fn act(
+        &mut self,
+        action: Action,
+        pair: &Pair<Checks>,
+        binding: &Binding<Checks>,
+        failure: &Failure,
+        context: &mut Context,
+    ) -> &'static str {
+        let (policy, message) = (&*pair.policy().name, failure.message.as_str());
+        match action {
+            Action::Deny => {
+                self.deny(pair, message, failure.reason);
+                "deny"
+            }
+            Action::Warn => {
+                let binding = &binding.name;
+                context.warn(format!(
+                    "Validation failed for ValidatingAdmissionPolicy '{policy}' with binding '{binding}': {message}"
+                ));
+                "warn"
+            }
+            Action::Audit => {
+                let (expression_index, validation_actions) = (failure.index, &binding.actions);
+                let entry =
+                    Audited { message, policy, binding: &binding.name, expression_index, validation_actions };
+                context.annotate(AUDIT_KEY, serde_json::to_string(&[entry]).unwrap_or_default());
+                "audit"
+            }
+        }
+    }
+
+    fn deny(&mut self, pair: &Pair<Checks>, cause: &str, (reason, code): Reason) {
+        let with_binding = pair.binding.map(|it| format!(" with binding '{}'", it.name)).unwrap_or_default();
+        let policy = &pair.policy().name;
+        let message = format!("ValidatingAdmissionPolicy '{policy}'{with_binding} denied request: {cause}");
+        let status = Status::forbidden(self.request, &message).with_cause("", &message, "");
+        self.denials.push((pair.policy().name.clone(), Status { code, reason: reason.into(), ..status }));
+    }
+
+    pub(super) fn conclude(self, context: &mut Context) -> Verdict {
+        for (key, values) in self.annotations {
+            context.annotate(key, values.join(", "));
+        }
+        self.denials.into_iter().try_for_each(|(source, status)| context.deny(&source, status))
+    }
+}

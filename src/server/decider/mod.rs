@@ -1,0 +1,90 @@
+//! How every front gets a decision: from its engine, observed, and then shown to the decision log and the shadow.
+
+mod backlog;
+mod log;
+mod options;
+mod shadow;
+
+use std::sync::Arc;
+
+use http::HeaderMap;
+
+use self::log::DecisionLog;
+pub(super) use self::options::WitnessOptions;
+use self::shadow::Shadow;
+use super::limits::Limits;
+use crate::admission::{Ask, Attributes, Decision, Undecided};
+use crate::assembly::{Assembly, Engine, Front, StartError};
+use crate::telemetry::Call;
+
+/// Those who see decisions and have no say in them. All fronts share them.
+pub(super) struct Witnesses {
+    log: Option<Arc<DecisionLog>>,
+    shadow: Option<Arc<Shadow>>,
+}
+
+impl Witnesses {
+    pub(super) fn start(
+        assembly: &Assembly,
+        options: &WitnessOptions,
+        limits: &Arc<Limits>,
+    ) -> Result<Self, StartError> {
+        let meter = &assembly.shared.meter;
+        let log = options.decision_log.as_deref().map(|path| {
+            let failed = |cause| StartError::about(format_args!("--decision-log {}", path.display()), cause);
+            DecisionLog::open(path, meter).map_err(failed)
+        });
+        let shadow = (!options.shadow_state.is_empty())
+            .then(|| Shadow::start(options.shadow_state.clone(), limits.clone(), meter));
+        Ok(Self { log: log.transpose()?, shadow })
+    }
+
+    /// Like any engine, a decider must be made before the state loads.
+    pub(super) fn decider(&self, assembly: &Assembly, front: &Front) -> Result<Decider, StartError> {
+        let shadow = self.shadow.clone().map(|shadow| Ok((shadow, assembly.rehearsal(front)?)));
+        Ok(Decider { engine: assembly.engine(front)?, log: self.log.clone(), shadow: shadow.transpose()? })
+    }
+
+    pub(super) fn follow_state(&self, assembly: &Assembly) -> Result<(), StartError> {
+        self.shadow.iter().try_for_each(|shadow| shadow.follow_state(assembly))
+    }
+
+    /// Writes the lines that are still waiting, unless the disk is stuck.
+    pub(super) async fn flush(&self) {
+        if let Some(log) = &self.log {
+            log.flush().await;
+        }
+    }
+}
+
+/// One front's engine, with the witnesses.
+#[derive(Clone)]
+pub(super) struct Decider {
+    pub(super) engine: Engine,
+    log: Option<Arc<DecisionLog>>,
+    /// With the same chain as `engine`, but without side effects.
+    shadow: Option<(Arc<Shadow>, Engine)>,
+}
+
+impl Decider {
+    /// `read` makes the request from its wire form, which counts as part of the call.
+    pub(super) async fn decide(
+        &self,
+        call: &Call,
+        headers: &HeaderMap,
+        ask: Ask,
+        read: impl FnOnce() -> Result<Attributes, Undecided>,
+    ) -> Result<Decision, Undecided> {
+        let decide = async {
+            let decision = self.engine.decide(read()?, ask).await?;
+            if let Some(log) = &self.log {
+                log.offer(call.name(), &decision);
+            }
+            if let Some((shadow, engine)) = &self.shadow {
+                shadow.offer(engine, ask, &decision);
+            }
+            Ok(decision)
+        };
+        call.observe(headers, decide).await
+    }
+}
