@@ -125,11 +125,6 @@ impl Context {
         Err(status.into())
     }
 
-    /// Whether the chain goes on after a denial.
-    pub(crate) fn wants_all_violations(&self) -> bool {
-        self.ask.all_violations
-    }
-
     /// The denials so far, which only a request for all violations outlives. With any, have no side effect.
     pub(crate) fn denials(&self) -> &[Denial] {
         &self.denials

@@ -29,8 +29,7 @@ pub(crate) use prepare::{DisabledFields, generate_name, is_best_effort, name_req
 pub(crate) use quantity::Quantity;
 pub(crate) use quote::quote;
 pub(crate) use schema::{
-    ApiType, Catalog, CustomResource, ProtobufError, UnknownField, decode_protobuf,
-    transplant,
+    ApiType, Catalog, CustomResource, ProtobufError, UnknownField, decode_protobuf, transplant,
 };
 pub(crate) use selector::{Selector, SelectorError};
 pub use value::{List, Text, Value};

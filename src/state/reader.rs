@@ -64,11 +64,6 @@ impl Reader {
         self.live.as_ref().ok_or_else(WriteError::read_only)?.create(&self.kind, object).await
     }
 
-    /// Writes an object's status to the cluster; see [`Live::update_status`].
-    pub(crate) async fn update_status(&self, object: &Value) -> Result<Arc<Stored>, WriteError> {
-        self.live.as_ref().ok_or_else(WriteError::read_only)?.update_status(&self.kind, object).await
-    }
-
     /// The cached object, or on a miss the cluster's.
     pub(crate) async fn find(
         &self,

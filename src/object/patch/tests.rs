@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 use serde_json::json;
 
+use super::apply::DecodeError;
 use super::*;
 use crate::object::{Value, document, seeded};
 

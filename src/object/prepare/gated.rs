@@ -29,8 +29,10 @@ const CLAIM_FIELDS: &[(&str, &str)] = &[
     ("DRAPrioritizedList", "devices.requests.*.firstAvailable"),
 ];
 
+type Fields = &'static [(&'static str, &'static str)];
+
 /// Kinds, where in them the paths start, and the fields.
-const KINDS: &[(&str, &str, &[(&str, &str)])] = &[
+const KINDS: &[(&str, &str, Fields)] = &[
     ("Pod", "spec", POD_FIELDS),
     ("PodTemplate", "template.spec", POD_FIELDS),
     (

@@ -5,7 +5,6 @@ mod text;
 use std::cmp::Ordering;
 use std::ops::{Add, AddAssign, Mul, Neg, Sub};
 
-pub(crate) use text::QuantityError;
 use text::Spelling;
 
 /// A result keeps this many significant digits, which is nano-units up to 10^28, and rounds up past them.

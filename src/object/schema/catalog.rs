@@ -114,17 +114,6 @@ impl Catalog {
             .map(|(_, found)| found)
     }
 
-    /// Every served version of a resource.
-    pub(crate) fn versions_of<'a>(
-        &'a self,
-        group: &str,
-        resource: &str,
-    ) -> impl Iterator<Item = &'a ApiType> {
-        self.named(resource)
-            .filter(move |(subresource, found)| subresource.is_empty() && found.resource.group == group)
-            .map(|(_, found)| found)
-    }
-
     /// The resources of one group and version, as discovery lists them.
     pub(crate) fn served_at(&self, group: &str, version: &str) -> impl Iterator<Item = &ApiType> {
         BUILT_IN.kinds.values().chain(self.custom.kinds.values()).filter(move |found| {

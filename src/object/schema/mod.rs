@@ -16,7 +16,7 @@ pub(super) mod tests;
 mod unknown;
 
 pub(crate) use api_type::ApiType;
-pub(crate) use apply::{MergeError, transplant};
+pub(crate) use apply::transplant;
 pub(crate) use catalog::Catalog;
 pub(crate) use custom::CustomResource;
 pub(crate) use protobuf::{ProtobufError, decode_protobuf};

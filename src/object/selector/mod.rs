@@ -71,10 +71,6 @@ impl Selector {
     pub(crate) fn is_everything(&self) -> bool {
         !self.selects_nothing && self.requirements.is_empty()
     }
-
-    pub(crate) fn requirements(&self) -> &[Requirement] {
-        &self.requirements
-    }
 }
 
 fn invalid(field: &str, value: impl std::fmt::Display, reason: &str) -> String {

@@ -35,10 +35,6 @@ impl<T> Index<T> {
         Self { everything: (0..entries.len()).collect(), entries, wildcards, by_plural }
     }
 
-    pub(crate) fn all(&self) -> &[T] {
-        &self.entries
-    }
-
     /// The entries that may match a resource, in order, each with its position among all.
     /// To `explain`, every entry is a candidate, since each gets a step.
     pub(crate) fn candidates<'a>(

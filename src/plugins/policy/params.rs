@@ -22,7 +22,7 @@ impl ParamKind {
         })?;
         Ok(Self {
             kind: Kind::of(found),
-            api_version: kind.api_version().into(),
+            api_version: kind.api_version(),
             namespaced: found.namespaced,
             is_custom: found.is_custom(),
         })

@@ -47,20 +47,6 @@ fn ledger(setup: &Setup) -> Result<Option<Arc<Ledger>>, SetupError> {
     Ok(Some(Ledger::new(setup.shared.state.live().ok_or_else(missing)?.clone())))
 }
 
-/// The quotas that an admitted request changes, as they stand after it, ready to be laid over the store.
-/// The request's object is the one that would be stored.
-pub(crate) fn quotas_after(store: &Store, request: &Attributes) -> Vec<Arc<Stored>> {
-    let Some(evaluator) = evaluator_for(request, PodRules::default()) else { return Vec::new() };
-    let quotas = store.list(&Quota::KIND.key, &request.namespace);
-    let demands = Assessment::of(request, &evaluator, &quotas).map(|assessment| assessment.demands);
-    let charged = demands.unwrap_or_default().into_iter().filter_map(|demand| {
-        let mut quota = Quota::of(&demand.quota);
-        demand.add_to(&mut quota);
-        Some(Stored::new(demand::with_usage(&demand.quota, &quota)?, demand.quota.origin().clone()))
-    });
-    charged.collect()
-}
-
 /// Whether requests of this class can use more of anything.
 fn can_consume(operation: Operation, measure: Measure, subresource: &str) -> bool {
     match (operation, measure, subresource) {

@@ -174,14 +174,6 @@ fn a_hand_written_quota_counts_the_state_and_then_each_admitted_request() {
         written["status"]["used"],
         document!({"cpu": "1250m", "count/pods": "4", "pods": "7", "secrets": "0"})
     );
-
-    store.insert(Stored::new(written, Origin::Implied));
-    let after = quotas_after(&store, &create("pods", pod("c", "750m")));
-    assert_eq!(
-        after[0]["status"]["used"],
-        document!({"cpu": "2", "count/pods": "5", "pods": "8", "secrets": "0"})
-    );
-    assert!(quotas_after(&store, &create("configmaps", document!({}))).is_empty());
 }
 
 #[test]

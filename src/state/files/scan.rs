@@ -75,7 +75,3 @@ pub(crate) fn read_bounded(path: &Path, source: impl Read) -> Result<Vec<u8>, Fi
     }
     Ok(bytes)
 }
-
-pub(crate) fn read_manifests(path: &Path) -> Result<Vec<Manifest>, FileError> {
-    manifests::read(&read_bytes(path)?).map_err(|error| FileError::at(path, error.line, error.cause))
-}

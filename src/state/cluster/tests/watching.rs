@@ -126,7 +126,10 @@ async fn a_definition_gives_its_type_and_loses_its_prose() {
         "customresourcedefinitions",
         document!({"metadata": {"name": "widgets.example.com"}, "spec": spec}),
     );
-    eventually(|| source.state.store().catalog().versions_of("example.com", "widgets").count() == 1).await;
+    eventually(|| {
+        source.state.store().catalog().types().any(|known| known.resource.is("example.com", "widgets"))
+    })
+    .await;
     let kept = source.state.store().all(&CUSTOM_RESOURCE_DEFINITION.key)[0].to_json();
     assert!(kept.contains(r#""description":{"default":"kept""#) && !kept.contains("prose"), "{kept}");
 }
