@@ -1,6 +1,9 @@
 //! What the tests share: inputs, and a way to see an expression's value and cost.
 
 mod examples;
+mod limits;
+mod outside;
+mod properties;
 
 use serde_json::json;
 

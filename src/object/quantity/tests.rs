@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 
+use super::text::QuantityError;
 use super::*;
 use crate::object::{document, seeded};
 

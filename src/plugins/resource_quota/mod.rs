@@ -22,7 +22,7 @@ use crate::admission::{
 };
 use crate::object::Text;
 use crate::object::quota::{Evaluator, Measure, PodRules, Quota};
-use crate::state::{Compiled, Derived, Kind, Origin, Reader, Store, Stored};
+use crate::state::{Compiled, Derived, Kind, Origin, Reader, Store};
 
 pub(super) fn registration() -> Registration {
     Registration::validating("ResourceQuota", |setup| {

@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use futures::future::join_all;
 
 use super::*;
+use crate::state::Stored;
 use crate::admission::{Ask, Phase, Rejection};
 use crate::object::{GroupVersionResource, Value, document};
 use crate::plugins::fake_cluster::FakeCluster;

@@ -7,7 +7,6 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::FileError;
-use crate::object::manifests::{self, Manifest};
 
 const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 const MAX_FILE_BYTES: u64 = 1 << 30;

@@ -35,7 +35,7 @@ use tokio::time::sleep;
 use tokio_rustls::TlsAcceptor;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{Credentials, eventually};
+use super::Credentials;
 
 type Body = StreamBody<BoxStream<'static, io::Result<Frame<Bytes>>>>;
 
@@ -71,13 +71,15 @@ impl WebhookServer {
     /// With `clients`, it demands a certificate from their authority.
     pub async fn start_with(own: &Credentials, clients: Option<&Credentials>) -> Self {
         let certificate = |pem: &str| CertificateDer::from_pem_slice(pem.as_bytes()).unwrap();
+        let crypto = Arc::new(rustls::crypto::ring::default_provider());
         let verifier = clients.map_or_else(WebPkiClientVerifier::no_client_auth, |clients| {
             let mut roots = RootCertStore::empty();
             roots.add(certificate(&clients.authority)).unwrap();
-            WebPkiClientVerifier::builder(roots.into()).build().unwrap()
+            WebPkiClientVerifier::builder_with_provider(roots.into(), crypto.clone()).build().unwrap()
         });
         let key = PrivateKeyDer::from_pem_slice(own.key.as_bytes()).unwrap();
-        let tls = ServerConfig::builder().with_client_cert_verifier(verifier);
+        let tls = ServerConfig::builder_with_provider(crypto).with_safe_default_protocol_versions().unwrap();
+let tls = tls.with_client_cert_verifier(verifier);
         let tls = TlsAcceptor::from(Arc::new(
             tls.with_single_cert(vec![certificate(&own.certificate)], key).unwrap(),
         ));
@@ -171,7 +173,7 @@ impl Shared {
             sleep(Duration::from_secs_f64(seconds)).await;
         }
         if let Some(other) = reply["after"].as_str() {
-            eventually(other, async || self.count(other) > 0).await;
+            while self.count(other) == 0 { sleep(Duration::from_millis(10)).await; }
         }
         let whole = Bytes::from(body_for(&review, &reply));
         let (start, spaces) =

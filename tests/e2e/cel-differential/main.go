@@ -1,7 +1,0 @@
-package main
-
-import (
-	_ "k8s.io/apiserver/pkg/admission/plugin/cel"
-)
-
-func main() {}
