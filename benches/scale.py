@@ -5,7 +5,7 @@
 
 The large state has 10,000 namespaces and 50,000 ServiceAccounts, and is loaded three ways: from hand-written
 manifests, from a real cluster, and from that cluster's snapshot. It needs Linux, h2load, kube-apiserver, etcd and
-tests/e2e/requirements.txt. Every answer is checked, and the exit code is 1 if a state misses a target.
+tools/requirements.txt. Every answer is checked, and the exit code is 1 if a state misses a target.
 """
 
 import argparse

@@ -131,6 +131,8 @@ impl Node {
     pub(super) fn embedded(mut self) -> Self {
         if let Self::Path(path) = &mut self {
             path.cost = 0;
+            // There Kubernetes also leaves out the last step of `has(a.?b.c)`, and gives the optional.
+            path.is_test &= !path.steps.iter().any(|step| step.optional);
         }
         self
     }

@@ -18,12 +18,25 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoRe
 from replay import SERVICE
 
 T = TypeVar("T")
+ROOT = Path(__file__).resolve().parents[2]
 
 
 def binary() -> str:
     if "ADMITD" not in os.environ:
         raise RuntimeError("ADMITD names no binary: start these tests with tests/e2e/run")
     return os.environ["ADMITD"]
+
+
+def run(*command: object, check: bool = True, **options: Any) -> subprocess.CompletedProcess[str]:
+    """A command's result. Unless `check` is off, it must succeed."""
+    done = subprocess.run(list(map(str, command)), text=True, capture_output=True, timeout=1200, check=False, **options)
+    assert not (check and done.returncode), f"{command}:\n{done.stdout[-8000:]}{done.stderr[-8000:]}"
+    return done
+
+
+def build_go(module: Path, home: Path) -> Path:
+    run("go", "build", "-o", home / module.name, ".", cwd=module)
+    return home / module.name
 
 
 def eventually(probe: Callable[[], T], seconds: float = 60) -> T:

@@ -1,7 +1,7 @@
 //! Operators and functions: picks their overloads, and does at load what can be done then.
 
 use cel::IdedExpr;
-use cel::common::ast::{CallExpr, Expr, LiteralValue, operators};
+use cel::common::ast::{CallExpr, EntryExpr, Expr, LiteralValue, operators};
 
 use super::{Compiler, Typed, dotted_name};
 use crate::cel::library::{self, Dispatch, Function, Pattern, template};
@@ -49,6 +49,13 @@ impl Compiler<'_> {
         if let ("format", Some(target), [values]) = (name, target, call.args.as_slice()) {
             self.check_template(id, &target.expr, &values.expr);
         }
+        // Kubernetes checks the first argument as a pattern, even where it is the text.
+        if let ("matches", None, [IdedExpr { expr: Expr::Literal(LiteralValue::String(text)), .. }, _]) =
+            (name, target, call.args.as_slice())
+            && let Err(message) = Pattern::compile(text.inner())
+        {
+            self.complain(id, message);
+        }
         match qualified.or_else(|| self.function(name)) {
             Some(function) => self.apply(id, function, target.is_some(), arguments),
             None => self.undeclared(id, name),
@@ -59,11 +66,24 @@ impl Compiler<'_> {
         let (Expr::Literal(LiteralValue::String(template)), Expr::List(values)) = (template, values) else {
             return;
         };
-        let kinds: Vec<_> =
-            values.elements.iter().map(|value| self.formatted.get(&value.id).copied()).collect();
+        let kinds: Vec<_> = values.elements.iter().map(|value| self.formatted_kind(value)).collect();
         if let Err(fault) = template::check(template.inner(), &kinds) {
             self.complain(id, fault.to_string());
         }
+    }
+
+    /// The kind of a value to be formatted, or that of the first unprintable part of its literal.
+    fn formatted_kind(&self, value: &IdedExpr) -> Option<Kind> {
+        let unprintable = |part| self.formatted_kind(part).filter(|kind| !template::is_printable(*kind));
+        let inner = match &value.expr {
+            Expr::List(list) => list.elements.iter().find_map(unprintable),
+            Expr::Map(map) => map.entries.iter().find_map(|entry| match &entry.expr {
+                EntryExpr::MapEntry(entry) => unprintable(&entry.value),
+                EntryExpr::StructField(_) => None,
+            }),
+            _ => None,
+        };
+        inner.or(self.formatted.get(&value.id).copied())
     }
 
     fn logic(&mut self, decisive: bool, operands: &[IdedExpr]) -> Typed {

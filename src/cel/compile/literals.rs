@@ -16,6 +16,11 @@ impl Compiler<'_> {
     /// A value, and the type that it adds to its collection.
     fn entry(&mut self, value: &IdedExpr, optional: bool) -> Typed {
         let (node, of) = self.expression(value);
+        if self.in_format
+            && let Some(kind) = self.types.resolve(&of).kind()
+        {
+            self.formatted.insert(value.id, kind);
+        }
         if optional && of.kind().is_some_and(|kind| kind != Kind::Optional) {
             self.mismatch(value.id, &Type::of(Kind::Optional, [of.clone()]), &of);
         }
@@ -49,11 +54,6 @@ impl Compiler<'_> {
         for (index, element) in list.elements.iter().enumerate() {
             let optional = list.optional_indices.binary_search(&index).is_ok();
             let (value, of) = self.entry(element, optional);
-            if self.in_format
-                && let Some(kind) = self.types.resolve(&of).kind()
-            {
-                self.formatted.insert(element.id, kind);
-            }
             self.widen(&mut column, element.id, of);
             entries.push(Entry { key: (), value, optional });
         }

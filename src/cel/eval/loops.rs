@@ -21,11 +21,16 @@ struct Gathered<'a> {
 
 impl<'a> Evaluation<'a> {
     pub(super) fn bind(&mut self, [value, body]: &'a [Node; 2]) -> Outcome<'a> {
-        let value = self.eval(value)?;
+        // Kubernetes runs the body even if the value has failed, and that may end in a worse fault.
+        let mut error = None;
+        let value = self.operand(value, &mut error)?;
         self.locals.push(value);
         let result = self.eval(body);
         self.locals.pop();
-        result
+        match (result, error) {
+            (Err(fault), Some(first)) => self.meter.absorb(fault).and(Err(first)),
+            (result, _) => result,
+        }
     }
 
     pub(super) fn comprehension(&mut self, plan: &'a Loop) -> Outcome<'a> {

@@ -23,7 +23,7 @@ const SHAPES: [(&str, &str, &str); 12] = [
     ("", "object.a", "+1"),
     ("", "false", "||false"),
     ("", "object", ".?a"),
-    ("", "[1]", "[?0]"),
+    ("", "dyn([1])", "[?0]"),
     ("false?1:", "1", ""),
     ("dyn(", "object.a", ")"),
     ("[1].all(x,", "true", ")"),

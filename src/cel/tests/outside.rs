@@ -16,6 +16,9 @@ struct Case {
     source: String,
     ending: Ending,
     cost: Option<u64>,
+    /// Whether Kubernetes passes this test of the specification.
+    #[serde(default)]
+    required: bool,
 }
 
 fn given() -> String {
@@ -44,7 +47,9 @@ fn agrees_with_cel_go() {
         let (got, cost) = observe(source, &documents, &Variables::default());
         let agrees = match (want, &got) {
             (Ending::Refused(_), Ending::Refused(_)) => true,
-            (Ending::Error(want), Ending::Error(got)) => source.contains("(k,") || common(want) == common(got),
+            (Ending::Error(want), Ending::Error(got)) => {
+                source.contains("(k,") || common(want) == common(got)
+            }
             _ => *want == got && price.is_none_or(|price| price == cost),
         };
         if !agrees {
@@ -60,16 +65,18 @@ fn agrees_with_cel_go() {
 #[ignore = "tests/e2e/run gives it its cases"]
 fn passes_the_language_specification() {
     let exclusions = include_str!("../../../tests/e2e/cel/exclusions.txt").lines();
-    let exclusions: BTreeSet<_> = exclusions.filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
+    let exclusions: BTreeSet<_> =
+        exclusions.filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
     let (cases, variables) = (cases(&given()), Variables::default());
     let (mut faults, mut used, mut passed) = (Vec::new(), BTreeSet::new(), 0);
-    for Case { name, source, ending: want, .. } in &cases {
+    for Case { name, source, ending: want, required, .. } in &cases {
         let got = match compile_leniently(source, EVERYTHING, &variables) {
             Ok((plan, _)) => run(&plan, &Documents(Value::Null), &variables).0,
             Err(error) => Ending::Refused(error.to_string()),
         };
-        let covers = |line: &&&str| line.strip_suffix('*').map_or(name == **line, |start| name.starts_with(start));
-        match exclusions.iter().find(covers) {
+        let covers =
+            |line: &&&str| line.strip_suffix('*').map_or(name == **line, |start| name.starts_with(start));
+        match exclusions.iter().find(covers).filter(|_| !required) {
             _ if *want == got || matches!((want, &got), (Ending::Error(_), Ending::Error(_))) => passed += 1,
             Some(line) => drop(used.insert(*line)),
             None => faults.push(format!("{name}: {source}\n  want {want:?}\n  got  {got:?}")),

@@ -24,8 +24,6 @@ const CLAIM_FIELDS: &[(&str, &str)] = &[
     ("DRAConsumableCapacity", "devices.constraints.*.distinctAttribute"),
     ("DRAConsumableCapacity", "devices.requests.*.exactly.capacity"),
     ("DRAConsumableCapacity", "devices.requests.*.firstAvailable.*.capacity"),
-    ("DRADeviceTaints", "devices.requests.*.exactly.tolerations"),
-    ("DRADeviceTaints", "devices.requests.*.firstAvailable.*.tolerations"),
     ("DRAPrioritizedList", "devices.requests.*.firstAvailable"),
 ];
 
@@ -107,7 +105,7 @@ impl DisabledFields {
         };
         for path in self.by_kind.get(kind).into_iter().flatten() {
             if is_set(object, path) && !is_set(old_object, path) {
-                remove(object, path);
+                drop_field(object, path);
             }
         }
         if kind == "PersistentVolumeClaim"
@@ -133,17 +131,47 @@ fn is_set(value: &Value, path: &[Vec<&str>]) -> bool {
     }
 }
 
-fn remove(value: &mut Value, path: &[Vec<&str>]) {
+/// Two fields take more than themselves with them.
+fn drop_field(object: &mut Value, path: &[Vec<&str>]) {
+    let names: Vec<_> = path.iter().map(|step| step.first().copied().unwrap_or("*")).collect();
+    let up = |levels: usize| path.split_at(path.len() - levels).0;
+    match names.as_slice() {
+        [.., "volumes", "*", "image"] => visit(object, up(3), &drop_image_volumes),
+        [.., "lifecycle", "stopSignal"] => visit(object, up(1), &|lifecycle| {
+            if lifecycle.remove("stopSignal").is_some() && lifecycle.members().next().is_none() {
+                *lifecycle = Value::Null;
+            }
+        }),
+        _ => visit(object, path, &|field| *field = Value::Null),
+    }
+}
+
+fn drop_image_volumes(spec: &mut Value) {
+    let images = spec["volumes"].items().iter().filter(|volume| !volume["image"].is_null());
+    let names: foldhash::HashSet<_> = images.map(|volume| volume["name"].to_text()).collect();
+    let without_them = |list: &mut Value| {
+        list.make_list().retain(|item| !names.contains(item["name"].text()));
+        if list.items().is_empty() {
+            *list = Value::Null;
+        }
+    };
+    let containers = vec!["containers", "initContainers", "ephemeralContainers"];
+    visit(spec, &[containers, Vec::new(), vec!["volumeMounts"]], &without_them);
+    edit(spec, "volumes", without_them);
+}
+
+/// Changes each value that a path leads to. A member that becomes null is removed.
+fn visit(value: &mut Value, path: &[Vec<&str>], change: &dyn Fn(&mut Value)) {
     match (path.split_first(), &mut *value) {
-        (None, _) => *value = Value::Null,
+        (None, _) => change(value),
         (Some((names, rest)), Value::Map(entries)) if names.is_empty() => {
-            entries.iter_mut().for_each(|(_, entry)| remove(entry, rest));
+            entries.iter_mut().for_each(|(_, entry)| visit(entry, rest, change));
         }
         (Some((names, rest)), _) if names.is_empty() => {
-            value.items_mut().iter_mut().for_each(|item| remove(item, rest))
+            value.items_mut().iter_mut().for_each(|item| visit(item, rest, change))
         }
         (Some((names, rest)), _) => {
-            names.iter().for_each(|name| edit(value, name, |member| remove(member, rest)))
+            names.iter().for_each(|name| edit(value, name, |member| visit(member, rest, change)))
         }
     }
 }

@@ -58,6 +58,8 @@ pub(super) fn create(api_type: &ApiType, object: &mut Value) {
             edit(object, "spec", |spec| mirror_data_source(spec, &Value::Null));
         }
         "ServiceAccount" => keep_secret_names(object),
+        "Node" => edit(object, "spec", |spec| set(spec, "configSource", Value::Null)),
+        "PriorityClass" => object["metadata"]["generation"] = 1.into(),
         "CustomResourceDefinition" => record_storage_version(object),
         "APIService" if object["spec"]["service"].is_null() => {
             object["status"]["conditions"] = document!([{
@@ -148,16 +150,10 @@ fn select_own_pods(job: &mut Value) {
         return;
     }
     let (name, uid) = (job["metadata"]["name"].clone(), job["metadata"]["uid"].clone());
-    // Defaulting gives a Job without labels the very map of its template.
-    let shares_labels =
-        !job.labels().is_null() && *job.labels() == job["spec"]["template"]["metadata"]["labels"];
     let labels = &mut job["spec"]["template"]["metadata"]["labels"];
     for prefix in ["", "batch.kubernetes.io/"] {
         defaults::fill(labels, &format!("{prefix}job-name"), name.clone());
         defaults::fill(labels, &format!("{prefix}controller-uid"), uid.clone());
-    }
-    if shares_labels {
-        job["metadata"]["labels"] = labels.clone();
     }
     defaults::fill(&mut job["spec"]["selector"]["matchLabels"], "batch.kubernetes.io/controller-uid", uid);
 }

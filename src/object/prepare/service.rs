@@ -75,7 +75,6 @@ pub(super) fn update(service: &mut Value, old_service: &Value) {
             }
         };
         carry(has_cluster_ip, &ADDRESS_FIELDS);
-        carry(has_cluster_ip, &["internalTrafficPolicy"]);
         carry(is_external, &["externalTrafficPolicy"]);
         carry(has_health_check, &["healthCheckNodePort"]);
         carry(is_load_balancer, &["allocateLoadBalancerNodePorts"]);

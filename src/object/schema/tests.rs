@@ -64,6 +64,8 @@ pub(in crate::object) fn compare(
 ) {
     match (want, got) {
         _ if want == got => {}
+        // Go writes 2.0 as 2.
+        (Some(Value::Int(want)), Some(Value::Float(got))) if *want as f64 == *got => {}
         (Some(want @ Value::Map(_)), Some(got @ Value::Map(_))) => {
             let keys: std::collections::BTreeSet<_> =
                 want.members().chain(got.members()).map(|(key, _)| key).collect();

@@ -30,8 +30,8 @@ pub(super) struct Dispatcher<R> {
 }
 
 impl<R: Rules> Plugin for Dispatcher<R> {
-    fn handles(&self, _operation: Operation) -> bool {
-        self.bindings.is_some()
+    fn handles(&self, operation: Operation) -> bool {
+        self.bindings.is_some() && (R::HANDLES_DELETE || operation != Operation::Delete)
     }
 
     fn covers(&self, target: &Target) -> bool {

@@ -20,6 +20,7 @@ trait Rules: Send + Sync + Sized + 'static {
     const BINDING: Kind;
     /// Whether a binding says what becomes of a failure.
     const HAS_ACTIONS: bool;
+    const HANDLES_DELETE: bool;
 
     fn compile(spec: &Value, scope: Scope, variables: Variables, faults: &mut Vec<String>) -> Self;
 }

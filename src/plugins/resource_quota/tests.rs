@@ -5,11 +5,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use futures::future::join_all;
 
 use super::*;
-use crate::state::Stored;
 use crate::admission::{Ask, Phase, Rejection};
 use crate::object::{GroupVersionResource, Value, document};
 use crate::plugins::fake_cluster::FakeCluster;
 use crate::state::State;
+use crate::state::Stored;
 use crate::state::quota::fill_status;
 
 fn quota(name: &str, resource: &str, hard: u32, used: u32) -> Value {

@@ -7,11 +7,13 @@ use bytes::Bytes;
 use http::header::{ACCEPT, CONTENT_TYPE, RETRY_AFTER, USER_AGENT};
 use http::{HeaderValue, Method, Request, StatusCode};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
-use kube::client::Body;
+use kube::client::{Body, ClientBuilder};
 use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 use kube::{Client, Config};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
+use tower::util::MapRequestLayer;
 
+use super::TokenFile;
 use super::failure::Failure;
 use crate::object::Value;
 use crate::state::Kind;
@@ -70,8 +72,11 @@ impl Connection {
         config.connect_timeout = Some(CONNECT_TIMEOUT);
         // kube's own retries would repeat a write that may have happened, and hide an outage.
         config.default_retry = false;
+        let token = TokenFile::take_from(&mut config.auth_info)?;
+        let builder = ClientBuilder::try_from(config.clone())
+            .map_err(|error| Failure::transport(&error).to_string())?;
         let client =
-            Client::try_from(config.clone()).map_err(|error| Failure::transport(&error).to_string())?;
+            builder.with_layer(&MapRequestLayer::new(move |request| token.authorize(request))).build();
         Ok(Self { config, client })
     }
 

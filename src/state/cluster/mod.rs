@@ -15,6 +15,7 @@ mod shape;
 mod snapshot;
 #[cfg(test)]
 mod tests;
+mod token_file;
 mod watch;
 mod watches;
 
@@ -28,6 +29,7 @@ pub(crate) use self::connection::Connection;
 use self::flights::Flights;
 use self::metrics::Metrics;
 use self::reviews::Reviews;
+pub(crate) use self::token_file::TokenFile;
 use self::watches::Watches;
 use super::{LiveError, State, Stored};
 

@@ -7,11 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/cel-go/cel"
 	"k8s.io/apimachinery/pkg/util/json"
-	"k8s.io/apimachinery/pkg/util/version"
-	admission "k8s.io/apiserver/pkg/admission/plugin/cel"
-	"k8s.io/apiserver/pkg/cel/environment"
 )
 
 //go:embed grammar.txt
@@ -78,18 +74,6 @@ func (g *grammar) expression(of string, depth int) string {
 
 func (g *grammar) anyType() string { return g.pick(g.types[1:]) }
 
-type expression string
-
-func (e expression) GetExpression() string  { return string(e) }
-func (expression) ReturnTypes() []*cel.Type { return []*cel.Type{cel.AnyType} }
-
-// compile gives nothing where cel-go panics, as it does on [?dyn(x)]. No cluster can hold such an expression.
-func compile(compiler admission.Compiler, source string) admission.CompilationResult {
-	defer func() { _ = recover() }()
-	options := admission.OptionalVariableDeclarations{StrictCost: true}
-	return compiler.CompileCELExpression(expression(source), options, environment.StoredExpressions)
-}
-
 // generate writes the documents, and then so many different expressions.
 func generate(seed uint64, count int, write func(any)) {
 	var object map[string]any
@@ -97,32 +81,18 @@ func generate(seed uint64, count int, write func(any)) {
 	documents := map[string]any{"object": object, "oldObject": nil}
 	write(documents)
 
-	compiler := admission.NewCompiler(environment.MustBaseEnvSet(version.MajorMinor(1, 34), true))
 	g, seen := readGrammar(seed), map[string]bool{}
 	for len(seen) < count {
 		source := g.expression(g.pick([]string{"<bool>", "<int>", "<string>", g.anyType(), g.anyType()}), 1+g.IntN(4))
-		if seen[source] {
-			continue
-		}
-		compiled := compile(compiler, source)
-		if compiled.ExpressionAccessor == nil {
+		ending, cost := inKubernetes(source, documents)
+		if seen[source] || ending == nil {
 			continue
 		}
 		seen[source] = true
-		if compiled.Error != nil {
-			write(testCase{Source: source, Ending: map[string]any{"refused": compiled.Error.Detail}})
-			continue
-		}
-		value, details, err := compiled.Program.Eval(documents)
-		if err != nil {
-			write(testCase{Source: source, Ending: map[string]any{"error": err.Error()}})
-			continue
-		}
-		cost := details.ActualCost()
 		// Go visits a map's keys in a random order, so it may stop sooner or later.
 		if strings.Contains(source, "(k,") {
 			cost = nil
 		}
-		write(testCase{Source: source, Ending: map[string]any{"value": described(value)}, Cost: cost})
+		write(testCase{Source: source, Ending: ending, Cost: cost})
 	}
 }

@@ -23,6 +23,8 @@ type testCase struct {
 	Source string         `json:"source"`
 	Ending map[string]any `json:"ending"`
 	Cost   *uint64        `json:"cost,omitempty"`
+	// Required says that Kubernetes passes this test of the specification, so that it cannot be excluded.
+	Required bool `json:"required,omitempty"`
 }
 
 func main() {

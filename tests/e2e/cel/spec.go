@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"reflect"
 	"strconv"
 	"strings"
 
@@ -35,7 +36,12 @@ func convertSpec(path string, write func(any)) {
 			} else if value := test.GetValue(); value != nil {
 				ending["value"] = described(native(value))
 			}
-			write(testCase{Name: file.Name + "/" + section.Name + "/" + test.Name, Source: source, Ending: ending})
+			real, _ := inKubernetes(source, map[string]any{})
+			required := reflect.DeepEqual(real, ending) || real["error"] != nil && ending["error"] != nil
+			// cel-go has the wrapper messages, such as google.protobuf.BoolValue, built in.
+			required = required && !strings.Contains(source, "Value{")
+			name := file.Name + "/" + section.Name + "/" + test.Name
+			write(testCase{Name: name, Source: source, Ending: ending, Required: required})
 		}
 	}
 }

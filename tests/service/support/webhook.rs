@@ -71,6 +71,7 @@ impl WebhookServer {
     /// With `clients`, it demands a certificate from their authority.
     pub async fn start_with(own: &Credentials, clients: Option<&Credentials>) -> Self {
         let certificate = |pem: &str| CertificateDer::from_pem_slice(pem.as_bytes()).unwrap();
+        #[expect(deprecated, reason = "it is the provider that admitd is built with")]
         let crypto = Arc::new(rustls::crypto::ring::default_provider());
         let verifier = clients.map_or_else(WebPkiClientVerifier::no_client_auth, |clients| {
             let mut roots = RootCertStore::empty();
@@ -79,7 +80,7 @@ impl WebhookServer {
         });
         let key = PrivateKeyDer::from_pem_slice(own.key.as_bytes()).unwrap();
         let tls = ServerConfig::builder_with_provider(crypto).with_safe_default_protocol_versions().unwrap();
-let tls = tls.with_client_cert_verifier(verifier);
+        let tls = tls.with_client_cert_verifier(verifier);
         let tls = TlsAcceptor::from(Arc::new(
             tls.with_single_cert(vec![certificate(&own.certificate)], key).unwrap(),
         ));
@@ -173,7 +174,9 @@ impl Shared {
             sleep(Duration::from_secs_f64(seconds)).await;
         }
         if let Some(other) = reply["after"].as_str() {
-            while self.count(other) == 0 { sleep(Duration::from_millis(10)).await; }
+            while self.count(other) == 0 {
+                sleep(Duration::from_millis(10)).await;
+            }
         }
         let whole = Bytes::from(body_for(&review, &reply));
         let (start, spaces) =

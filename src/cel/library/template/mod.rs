@@ -66,7 +66,7 @@ impl Clause {
     }
 }
 
-fn is_printable(kind: Kind) -> bool {
+pub(in crate::cel) fn is_printable(kind: Kind) -> bool {
     use Kind::*;
     matches!(
         kind,

@@ -137,5 +137,5 @@ fn scientific(size: f64) -> String {
     let (digits, exponent) = text::split_exponent(&plain);
     let raise = |digit: char| digit.to_digit(10).and_then(|value| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(value as usize));
     let raised: String = format!("{:02}", exponent.abs()).chars().filter_map(raise).collect();
-    format!("{digits}\u{202f}×\u{202f}10{}{raised}", if exponent < 0 { "⁻" } else { "" })
+    format!("{digits}×10{}{raised}", if exponent < 0 { "⁻" } else { "" })
 }

@@ -26,6 +26,7 @@ impl Rules for Mutations {
     const POLICY: Kind = MUTATING_POLICY;
     const BINDING: Kind = MUTATING_POLICY_BINDING;
     const HAS_ACTIONS: bool = false;
+    const HANDLES_DELETE: bool = false;
 
     fn compile(spec: &Value, scope: Scope, variables: Variables, faults: &mut Vec<String>) -> Self {
         let (variables, scope) = (Arc::new(variables), Scope { patch_types: true, ..scope });

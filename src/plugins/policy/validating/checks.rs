@@ -37,6 +37,7 @@ impl Rules for Checks {
     const POLICY: Kind = VALIDATING_POLICY;
     const BINDING: Kind = VALIDATING_POLICY_BINDING;
     const HAS_ACTIONS: bool = true;
+    const HANDLES_DELETE: bool = true;
 
     fn compile(spec: &Value, scope: Scope, variables: Variables, faults: &mut Vec<String>) -> Self {
         let validations: Vec<_> = (spec["validations"].items().iter().enumerate())

@@ -10,10 +10,13 @@ use kube::client::middleware::{AuthLayer, ExtraHeadersLayer};
 use kube::config::{Cluster, Config, Context, Kubeconfig, KubeconfigError, NamedAuthInfo};
 use rustls::client::ResolvesClientCert;
 
+use crate::state::cluster::TokenFile;
+
 /// One user.
 pub(in crate::plugins::webhook) struct Credentials {
     pub(super) certificate: Arc<dyn ResolvesClientCert>,
     pub(super) authorization: Option<AuthLayer>,
+    pub(super) token_file: TokenFile,
     pub(super) impersonation: ExtraHeadersLayer,
 }
 
@@ -24,14 +27,17 @@ impl Credentials {
         let mut config = Config::new(http::Uri::default());
         config.root_cert = Some(Vec::new());
         config.auth_info = user.auth_info.clone().unwrap_or_default();
+        let failed = |cause| format!("user {:?}: {cause}", user.name);
+        let token_file = TokenFile::take_from(&mut config.auth_info).map_err(failed)?;
         let build = || -> kube::Result<Self> {
             Ok(Self {
                 certificate: config.rustls_client_config()?.client_auth_cert_resolver,
                 authorization: config.auth_layer()?,
+                token_file,
                 impersonation: config.extra_headers_layer()?,
             })
         };
-        build().map_err(|error| format!("user {:?}: {}", user.name, describe(&error)))
+        build().map_err(|error| failed(describe(&error)))
     }
 }
 

@@ -81,7 +81,9 @@ impl Client {
             .pool_idle_timeout(IDLE_TIMEOUT)
             .pool_max_idle_per_host(MAX_IDLE_CONNECTIONS)
             .build(BoxCloneSyncService::new(ServiceBuilder::new().timeout(CONNECT_TIMEOUT).service(https)));
+        let token_file = credentials.map(|credentials| credentials.token_file.clone()).unwrap_or_default();
         let service = ServiceBuilder::new()
+            .map_request(move |request| token_file.authorize(request))
             .option_layer(credentials.map(|credentials| &credentials.impersonation))
             .option_layer(credentials.and_then(|credentials| credentials.authorization.as_ref()))
             .service(pool.map_err(BoxError::from));
