@@ -78,7 +78,7 @@ class Subject:
         eventually(lambda: admitd.process.poll() is not None or admitd.log.read_text().count(" ready"), 600)
         admitd.wait_for("/readyz")
         self.request_type, self.reply_type = admitd.message_types("Review")
-        self.review = admitd.channel.unary_unary(f"/{SERVICE}/Review")
+        self.review: Any = admitd.channel.unary_unary(f"/{SERVICE}/Review")
 
     def request(self, number: int) -> tuple[bytes, str]:
         """A Pod's create, and the pull secret that it must be given. A prime scatters them over the state."""

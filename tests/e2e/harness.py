@@ -3,18 +3,21 @@
 import json
 import os
 import re
+import socket
 import subprocess
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
 import grpc
 import requests
-from cluster import TOKEN, ApiServer, Etcd, free_port, stop
 from google.protobuf import descriptor_pool, json_format, message_factory
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
+
+from cluster import TOKEN, ApiServer, Etcd, free_port, stop
 from replay import SERVICE
 
 T = TypeVar("T")
@@ -48,6 +51,23 @@ def eventually(probe: Callable[[], T], seconds: float = 60) -> T:
     return result
 
 
+def is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def listening(port: int, *command: object, **options: Any) -> Iterator[subprocess.Popen]:
+    """Runs a server, which is to listen on this port of loopback."""
+    process = subprocess.Popen(list(map(str, command)), **options)
+    try:
+        eventually(lambda: process.poll() is not None or is_listening(port))
+        assert process.poll() is None, f"{command} has ended"
+        yield process
+    finally:
+        stop(process)
+
+
 def unique(prefix: str) -> str:
     """A name that no other test on the shared cluster has."""
     return f"{prefix}-{uuid.uuid4().hex[:8]}"
@@ -60,6 +80,19 @@ def manifest(api_version: str, kind: str, name: str, namespace: str = "", **fiel
 
 def pod(namespace: str, name: str = "web", **spec: Any) -> dict:
     return manifest("v1", "Pod", name, namespace, spec={"containers": [{"name": "app", "image": "app:1"}], **spec})
+
+
+def webhook_configuration(phase: str, name: str, resource: str = "configmaps", **fields: Any) -> dict:
+    """One webhook for all that is done to a core resource, at the path `name` of a `Hooks` server."""
+    webhook = {"name": f"{name}.example.com", "admissionReviewVersions": ["v1"], "sideEffects": "None",
+               "clientConfig": {"url": f"https://WEBHOOK_HOST/{name}", "caBundle": "WEBHOOK_CA"},
+               "rules": [{"apiGroups": [""], "apiVersions": ["v1"], "operations": ["*"], "resources": [resource]}]}
+    return manifest("admissionregistration.k8s.io/v1", f"{phase}WebhookConfiguration", unique(name), webhooks=[webhook | fields])
+
+
+def write_list(path: Path, objects: list[dict]) -> str:
+    path.write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": objects}))
+    return str(path)
 
 
 class Cluster(ApiServer):
@@ -113,6 +146,9 @@ class Cluster(ApiServer):
     def delete(self, obj: dict) -> dict:
         return self.must("DELETE", self.path(obj))
 
+    def token(self, namespace: str, account: str = "default") -> str:
+        return self.must("POST", f"/api/v1/namespaces/{namespace}/serviceaccounts/{account}/token", {"spec": {}})["status"]["token"]
+
     def namespace(self, **labels: str) -> str:
         """A new namespace, with the default ServiceAccount that a controller would add."""
         name = unique("e2e")
@@ -124,8 +160,8 @@ class Cluster(ApiServer):
 class Admitd:
     """`admitd serve` on free loopback ports."""
 
-    def __init__(self, home: Path, *flags: str, env: dict[str, str] | None = None):
-        self.address, self.metrics_address = (f"127.0.0.1:{free_port()}" for _ in range(2))
+    def __init__(self, home: Path, *flags: str, env: dict[str, str] | None = None, address: str = ""):
+        self.address, self.metrics_address = address or f"127.0.0.1:{free_port()}", f"127.0.0.1:{free_port()}"
         self.log = home / f"{unique('admitd')}.log"
         command = [binary(), "serve", "--listen", self.address, "--metrics-listen", self.metrics_address, *flags]
         self.process = subprocess.Popen(command, stdout=self.log.open("w"), stderr=subprocess.STDOUT,

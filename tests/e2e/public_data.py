@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
+
 from harness import ROOT, binary, run
 from test_cel import hold_evaluator_to
 

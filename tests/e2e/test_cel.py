@@ -14,4 +14,4 @@ def hold_evaluator_to(home, test, *arguments):
 
 
 def test_generated_expressions_end_as_in_cel_go(tmp_path):
-    hold_evaluator_to(tmp_path, "agrees_with_cel_go", "generate", os.environ.get("CEL_SEED", 1), 20_000)
+    hold_evaluator_to(tmp_path, "agrees_with_cel_go", "generate", os.environ.get("CEL_SEED", "1"), 20_000)

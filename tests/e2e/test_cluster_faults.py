@@ -50,8 +50,7 @@ def test_without_its_cluster_admitd_is_not_ready_and_allows_nothing(cluster, ser
 
 def test_each_missing_permission_is_named_and_granting_it_is_enough(cluster, create, serve):
     namespace = cluster.namespace()
-    account = manifest("v1", "ServiceAccount", "default", namespace)
-    token = cluster.must("POST", cluster.path(account) + "/token", {"spec": {}})["status"]["token"]
+    token = cluster.token(namespace)
     role = create(manifest(RBAC, "ClusterRole", namespace, rules=[]))
     create(manifest(RBAC, "ClusterRoleBinding", namespace, roleRef={"kind": "ClusterRole", "name": namespace},
                     subjects=[{"kind": "ServiceAccount", "name": "default", "namespace": namespace}]))

@@ -5,6 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import yaml
+
 from harness import binary, eventually, manifest, pod, unique
 
 RBAC = "rbac.authorization.k8s.io"

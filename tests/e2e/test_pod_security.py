@@ -1,6 +1,7 @@
 """PodSecurity reads a cluster's Pods only when a namespace's level tightens."""
 
 import pytest
+
 from harness import manifest, pod
 from record import warnings_of
 

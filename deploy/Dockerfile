@@ -1,0 +1,12 @@
+# From the repository's root: docker build --file deploy/Dockerfile --tag admitd:0.1.0 .
+FROM rust:1.95-bookworm AS build
+WORKDIR /src
+COPY . .
+RUN cargo build --release --locked
+
+# The C library and the public certificate authorities, with no shell.
+FROM gcr.io/distroless/cc-debian12:nonroot
+COPY --from=build /src/target/release/admitd /usr/local/bin/admitd
+USER 65532:65532
+ENTRYPOINT ["/usr/local/bin/admitd"]
+CMD ["--help"]
