@@ -3,9 +3,8 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata: {name: guard}
 spec:
-  matchConstraints: &everything
+  matchConstraints:
     resourceRules: [{apiGroups: ["*"], apiVersions: ["*"], operations: ["*"], resources: ["*/*"]}]
-    excludeResourceRules: [{apiGroups: [""], apiVersions: [v1], operations: ["*"], resources: [endpoints]}]
   validations:
     - {expression: "!('blocked' in request.userInfo.groups)", message: the user is blocked}
     - {expression: "!dyn(object).?metadata.labels.bad.hasValue()", message: the object is bad}
@@ -21,7 +20,8 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata: {name: echo}
 spec:
-  matchConstraints: *everything
+  matchConstraints:
+    resourceRules: [{apiGroups: ["*"], apiVersions: ["*"], operations: ["*"], resources: ["*"]}]
   matchConditions: [{name: asked, expression: "dyn(object).?metadata.labels.echo.hasValue()"}]
   validations:
     - expression: "false"
@@ -40,7 +40,6 @@ metadata: {name: sign}
 spec:
   matchConstraints:
     resourceRules: [{apiGroups: ["*"], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: ["*"]}]
-    excludeResourceRules: [{apiGroups: [""], apiVersions: [v1], operations: ["*"], resources: [endpoints]}]
   matchConditions: [{name: signer, expression: "'signers' in request.userInfo.groups"}]
   mutations:
     - patchType: ApplyConfiguration
