@@ -1,24 +1,19 @@
-#!/usr/bin/env python3
 """What a large state costs: CPU a call and resident memory, against a small state.
 
-    ADMITD=target/release/admitd benches/scale.py
-
 The large state has 10,000 namespaces and 50,000 ServiceAccounts, and is loaded three ways: from hand-written
-manifests, from a real cluster, and from that cluster's snapshot. It needs Linux, h2load, kube-apiserver, etcd and
-tools/requirements.txt. Every answer is checked, and the exit code is 1 if a state misses a target.
+manifests, from a real cluster, and from that cluster's snapshot. Every answer is checked, and the exit code is 1 if a state misses a target.
 """
 
 import argparse
 import base64
 import json
-import re
 import statistics
 import subprocess
 import sys
 import tempfile
 import uuid
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from functools import partial
 from itertools import islice
@@ -27,9 +22,8 @@ from typing import Any
 
 import requests
 
-sys.path += [str(Path(__file__).resolve().parents[1] / "tests" / part) for part in ("e2e", "conformance")]
 from harness import Admitd, Cluster, binary, eventually, manifest, pod
-from replay import SERVICE
+from measure import REVIEW, Load, mebibytes, microseconds_a_call
 
 ACCOUNTS = ["default", "app-1", "app-2", "app-3", "app-4"]
 IN_FLIGHT = 16
@@ -78,7 +72,7 @@ class Subject:
         eventually(lambda: admitd.process.poll() is not None or admitd.log.read_text().count(" ready"), 600)
         admitd.wait_for("/readyz")
         self.request_type, self.reply_type = admitd.message_types("Review")
-        self.review: Any = admitd.channel.unary_unary(f"/{SERVICE}/Review")
+        self.review: Any = admitd.channel.unary_unary(REVIEW)
 
     def request(self, number: int) -> tuple[bytes, str]:
         """A Pod's create, and the pull secret that it must be given. A prime scatters them over the state."""
@@ -105,32 +99,13 @@ class Subject:
         """h2load can keep admitd busy, but only with one body. A refusal would have another length."""
         request, secret = self.request(1)
         self.check(reply := self.review(request, timeout=60), secret)
-        body = self.admitd.log.with_suffix(".grpc")
-        body.write_bytes(b"\0" + len(request).to_bytes(4, "big") + request)
-        report = subprocess.check_output(
-            ["h2load", f"-n{calls}", f"-m{IN_FLIGHT}", f"-d{body}", "-Hcontent-type: application/grpc",
-             "-Hte: trailers", f"http://{self.admitd.address}/{SERVICE}/Review"], text=True, timeout=600)
-        if f"{calls} succeeded" not in report or f"({calls * (5 + len(reply))}) data" not in report:
-            sys.exit(f"wrong answers:\n{report}")
-
-    def microseconds_a_call(self, load: Callable[[int], None], calls: int) -> float:
-        def nanoseconds() -> int:
-            threads = Path(f"/proc/{self.admitd.process.pid}/task").glob("*/schedstat")
-            return sum(int(thread.read_text().split()[0]) for thread in threads)
-
-        before = nanoseconds()
-        load(calls)
-        return (nanoseconds() - before) / calls / 1000
+        Load(self.admitd, REVIEW, request, reply).saturate(calls, IN_FLIGHT)
 
     def measure(self, calls: int) -> tuple[float, float, float]:
         """With a cluster, LimitRanger reads a namespace live every 30 s. The first pass pays for that."""
-        return (self.microseconds_a_call(self.scattered, max(self.namespaces, calls // 2)),
-                self.microseconds_a_call(self.scattered, calls),
-                self.microseconds_a_call(self.saturated, 5 * calls))
-
-    def mebibytes(self, field: str) -> float:
-        status = Path(f"/proc/{self.admitd.process.pid}/status").read_text()
-        return int(re.findall(rf"{field}:\s+(\d+)", status)[0]) / 1024
+        return (microseconds_a_call(self.admitd.process, self.scattered, max(self.namespaces, calls // 2)),
+                microseconds_a_call(self.admitd.process, self.scattered, calls),
+                microseconds_a_call(self.admitd.process, self.saturated, 5 * calls))
 
 
 def start_subjects(home: Path, running: ExitStack, namespaces: int) -> dict[str, Subject]:
@@ -170,7 +145,7 @@ def main() -> int:
         verdicts = []
         for name, subject in subjects.items():
             ratios = [own / small for own, small in zip(cpu[name], cpu["small"], strict=True)]
-            resident, peak = subject.mebibytes("VmRSS"), subject.mebibytes("VmHWM")
+            resident, peak = mebibytes(subject.admitd.process, "VmRSS"), mebibytes(subject.admitd.process, "VmHWM")
             verdicts.append("met" if max(ratios[1:]) <= MAX_CPU_RATIO and peak < MAX_MIB else "MISSED")
             times = " | ".join(f"{own:.1f} us ({ratio:.0%})" for own, ratio in zip(cpu[name], ratios, strict=True))
             print(f"| {name} | {times} | {resident:.0f} MiB | {peak:.0f} MiB | {verdicts[-1]} |")

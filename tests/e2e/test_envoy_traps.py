@@ -148,13 +148,13 @@ def test_a_patch_is_judged_by_its_result(proxy, space, content_type, patch):
     before = space.add(config_map(data={"bad": ""}))
     assert "the object is bad" in proxy.send("PATCH", f"{space.maps}/c?fieldManager=m", patch, content_type).text
     assert proxy.send("PATCH", f"{space.maps}/c?fieldManager=m", patch, content_type.upper()).code == 415
-    assert space.stored() == {"c": before}
+    assert space.stored()["c"]["metadata"] == before["metadata"]
 
 
 @pytest.mark.parametrize("content_type", [MERGE, STRATEGIC, APPLY])
 def test_a_caller_who_may_only_patch_gets_a_mutated_patch(cluster, proxy, space, content_type):
     space.grant("User/bob", "patch")
-    space.add(config_map())
+    space.add(config_map(labels={"owned": ""}))
     cluster.delete(manifest(RBAC, "RoleBinding", "signers", space.name))
     bob = SIGNER | {"impersonate_user": "bob"}
     eventually(lambda: proxy.send("GET", f"{space.maps}/c", **bob).code == 403)

@@ -2,14 +2,18 @@
 #![cfg(test)]
 
 mod bad_input;
+mod check;
 mod cluster_plugins;
 mod command_line;
 mod lifecycle;
 mod listeners;
 mod overload;
 mod pod_plugins;
+mod policies;
 mod replay;
 mod rpcs;
 mod support;
 mod telemetry;
+mod webhook_front;
 mod webhooks;
+mod witnesses;

@@ -139,18 +139,19 @@ impl Finding {
         self.judgements().map(|judgement| judgement.verdict).fold(Verdict::Admitted, Verdict::max)
     }
 
-    /// The object's own warnings, less Pod Security's forecast of a denial that is reported itself.
-    pub(super) fn warnings(&self) -> impl Iterator<Item = &String> {
+    /// A judgement's warnings, less Pod Security's forecast of a denial that is reported itself.
+    pub(super) fn warnings<'a>(&'a self, of: &'a Judgement) -> impl Iterator<Item = &'a String> {
         let comes_true = |forecast: &str| {
             let mut denials = self.judgements().flat_map(|judgement| &judgement.denials);
             denials.any(|denial| denial.status.message.ends_with(forecast))
         };
-        let warnings = self.own.warnings.iter();
-        warnings.filter(move |warning| !warning.strip_prefix("would violate ").is_some_and(comes_true))
+        of.warnings
+            .iter()
+            .filter(move |warning| !warning.strip_prefix("would violate ").is_some_and(comes_true))
     }
 
     pub(super) fn warning_count(&self) -> usize {
-        self.warnings().count() + self.judgements().skip(1).map(|made| made.warnings.len()).sum::<usize>()
+        self.judgements().flat_map(|judgement| self.warnings(judgement)).count()
     }
 }
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use crate::admission::Decision;
-use crate::object::Value;
+use crate::admission::{Attributes, Decision};
+use crate::object::{Text, Value};
 
 /// What an entry takes besides its documents, roughly. This bounds the number of entries too.
 const ENTRY_BYTES: usize = 2048;
@@ -32,8 +32,7 @@ impl<T> Backlog<T> {
 
     /// False if there is no room. One decision that is larger than the whole backlog fits while that is empty.
     pub(super) fn offer(&self, decision: &Decision, about: T) -> bool {
-        let documents = footprint(&decision.request.object) + footprint(&decision.request.old_object);
-        let size = u32::try_from(ENTRY_BYTES + documents).unwrap_or(u32::MAX).min(self.bytes);
+        let size = u32::try_from(ENTRY_BYTES + weight(decision)).unwrap_or(u32::MAX).min(self.bytes);
         let Ok(room) = self.room.clone().try_acquire_many_owned(size) else { return false };
         self.sender.send(Entry { decision: decision.without_steps(), about, _room: room }).is_ok()
     }
@@ -42,6 +41,25 @@ impl<T> Backlog<T> {
     pub(super) async fn drained(&self) {
         drop(self.room.acquire_many(self.bytes).await);
     }
+}
+
+/// About the memory that a decision holds. A caller can make any part of it large.
+fn weight(Decision { request, denials, audit_annotations, sent, .. }: &Decision) -> usize {
+    let Attributes { uid, kind, resource, subresource, namespace, name, user, .. } = request;
+    let names = [uid, subresource, namespace, name, &kind.group, &kind.version, &kind.kind]
+        .into_iter()
+        .chain([&resource.group, &resource.version, &resource.resource]);
+    let texts = [&user.username, &user.uid]
+        .into_iter()
+        .chain(&user.groups)
+        .chain(user.extra.iter().flat_map(|(key, values)| values.iter().chain([key])))
+        .chain(audit_annotations.values())
+        .chain(denials.iter().map(|denial| &denial.status.message));
+    names.map(Text::len).sum::<usize>()
+        + texts.map(|text| size_of_val(text) + text.len()).sum::<usize>()
+        + footprint(&request.object).max(footprint(sent))
+        + footprint(&request.old_object)
+        + footprint(&request.options)
 }
 
 /// About the memory that a document takes.

@@ -79,6 +79,10 @@ impl Gateway {
             (Stage::Start, Some(Message::RequestHeaders(head))) => {
                 self.begin(head, &message, deadline).await.unwrap_or_else(|status| self.refuse(status, &[]))
             }
+            // Envoy has refused the request itself, as it does one with a bad token.
+            (Stage::Start, Some(Message::ResponseHeaders(head))) if status_of(&head) >= 400 => {
+                (reply::amend_response(&[], false), Stage::Streaming { warnings: Vec::new() })
+            }
             // With trailers to come, the one buffered body does not end the stream.
             (Stage::AwaitingBody(asked), Some(Message::RequestBody(body))) => {
                 let (request, user) = *asked;
@@ -91,7 +95,7 @@ impl Gateway {
                 (reply::amend_response(&warnings, false), Stage::Streaming { warnings: Vec::new() })
             }
             (Stage::Forwarded { warnings, pinned }, Some(Message::ResponseHeaders(head))) => {
-                let resend = pinned && is_conflict(&head);
+                let resend = pinned && matches!(status_of(&head), 409 | 412);
                 (reply::amend_response(&warnings, resend), Stage::Streaming { warnings: Vec::new() })
             }
             (stage @ Stage::Streaming { .. }, Some(Message::RequestBody(_))) => {
@@ -171,9 +175,10 @@ async fn in_time<T>(deadline: Instant, work: impl Future<Output = Result<T, Stat
     timeout_at(deadline, work).await.unwrap_or_else(|_| Err(Undecided::DeadlineExceeded.into()))
 }
 
-fn is_conflict(response: &HttpHeaders) -> bool {
-    let mut headers = response.headers.iter().flat_map(|map| &map.headers);
-    headers.any(|header| header.key == ":status" && matches!(value_of(header), b"409" | b"412"))
+/// Zero if the response has none.
+fn status_of(response: &HttpHeaders) -> u16 {
+    let status = response.headers.iter().flat_map(|map| &map.headers).find(|header| header.key == ":status");
+    status.and_then(|header| str::from_utf8(value_of(header)).ok()?.parse().ok()).unwrap_or_default()
 }
 
 /// The reply to a message that admitd has no use for, if that may come after a decision.

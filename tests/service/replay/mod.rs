@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use futures::StreamExt;
 use serde_json::Value;
 
-use crate::support::{Launch, Server, WebhookServer, proto};
+use crate::support::{Launch, Server, WebhookServer, admitd, proto};
 
 #[derive(Clone, Copy, Debug)]
 enum Mode {
@@ -24,21 +24,45 @@ enum Mode {
 const NEED_ONE_CALL: [&str; 2] =
     ["one character more cuts every warning to 256", "cut warnings stop once they fill 4096 characters"];
 
-#[tokio::test]
-async fn every_recording_gets_its_recorded_decisions() {
+pub fn recordings() -> impl Iterator<Item = PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance/cases");
     let prefixes = std::env::var("RECORDINGS").unwrap_or_default();
-    let wanted = |path: &PathBuf| prefixes.split(',').any(|prefix| stem(path).starts_with(prefix));
-    let files = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(wanted);
-    let results = futures::stream::iter(files).map(replay_file).buffer_unordered(3).concat().await;
+    let wanted = move |path: &PathBuf| prefixes.split(',').any(|prefix| stem(path).starts_with(prefix));
+    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(wanted)
+}
+
+/// A recording, with its webhooks at this server.
+pub fn load(path: &Path, hooks: &WebhookServer) -> Value {
+    let text = fs::read_to_string(path).unwrap();
+    serde_json::from_str(
+        &text.replace("WEBHOOK_HOST", &hooks.address).replace("WEBHOOK_CA", &hooks.ca_bundle()),
+    )
+    .unwrap()
+}
+
+#[tokio::test]
+async fn every_recording_gets_its_recorded_decisions() {
+    let results = futures::stream::iter(recordings()).map(replay_file).buffer_unordered(3).concat().await;
     let mut faults: Vec<_> = results.iter().filter_map(|result| result.clone().err()).collect();
     faults.sort();
     assert!(!results.is_empty(), "no recording matches");
     assert!(faults.is_empty(), "{} of {} failed:\n{}", faults.len(), results.len(), faults.join("\n"));
 }
 
-fn stem(path: &Path) -> &str {
+pub fn stem(path: &Path) -> &str {
     path.file_stem().unwrap().to_str().unwrap()
+}
+
+#[test]
+fn every_plugin_has_a_recording_that_names_it() {
+    let named =
+        |path: PathBuf| stem(&path).replace('-', "") + &fs::read_to_string(path).unwrap().to_lowercase();
+    let texts: Vec<_> = recordings().map(named).collect();
+    let table = String::from_utf8(admitd().arg("plugins").output().unwrap().stdout).unwrap();
+    let plugins = table.lines().skip(1).map(|row| row.split_whitespace().nth(1).unwrap());
+    let lacking = plugins.filter(|name| !texts.iter().any(|text| text.contains(&name.to_lowercase())));
+    // The recorder has no backend for it; webhooks/image_policy.rs has its tests.
+    assert_eq!(Vec::from_iter(lacking), ["ImagePolicyWebhook"]);
 }
 
 async fn start(recording: &Value) -> Server {
@@ -55,9 +79,7 @@ async fn start(recording: &Value) -> Server {
 
 async fn replay_file(path: PathBuf) -> Vec<Result<(), String>> {
     let hooks = WebhookServer::start().await;
-    let text = fs::read_to_string(&path).unwrap();
-    let text = text.replace("WEBHOOK_HOST", &hooks.address).replace("WEBHOOK_CA", &hooks.ca_bundle());
-    let recording: Value = serde_json::from_str(&text).unwrap();
+    let recording = load(&path, &hooks);
     let mut server = start(&recording).await;
     let mut results = Vec::new();
     for mode in [Mode::Review, Mode::Submitted, Mode::Split] {

@@ -24,3 +24,8 @@ impl Credentials {
         Self { authority: authority.pem(), certificate: certificate.pem(), key: key.serialize_pem() }
     }
 }
+
+#[expect(deprecated, reason = "it is the provider that admitd is built with")]
+pub fn crypto() -> std::sync::Arc<rustls::crypto::CryptoProvider> {
+    rustls::crypto::ring::default_provider().into()
+}

@@ -2,6 +2,7 @@
 
 mod credentials;
 mod held_call;
+mod policy;
 mod server;
 mod webhook;
 
@@ -12,8 +13,9 @@ pub mod proto {
 
 use std::time::Duration;
 
-pub use credentials::Credentials;
+pub use credentials::{Credentials, crypto};
 pub use held_call::HeldCall;
+pub use policy::policy;
 use serde_json::{Value, json};
 pub use server::{Client, Launch, Server, admitd};
 pub use webhook::{WebhookServer, webhook_configuration};

@@ -35,7 +35,7 @@ use tokio::time::sleep;
 use tokio_rustls::TlsAcceptor;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::Credentials;
+use super::{Credentials, crypto};
 
 type Body = StreamBody<BoxStream<'static, io::Result<Frame<Bytes>>>>;
 
@@ -71,15 +71,14 @@ impl WebhookServer {
     /// With `clients`, it demands a certificate from their authority.
     pub async fn start_with(own: &Credentials, clients: Option<&Credentials>) -> Self {
         let certificate = |pem: &str| CertificateDer::from_pem_slice(pem.as_bytes()).unwrap();
-        #[expect(deprecated, reason = "it is the provider that admitd is built with")]
-        let crypto = Arc::new(rustls::crypto::ring::default_provider());
         let verifier = clients.map_or_else(WebPkiClientVerifier::no_client_auth, |clients| {
             let mut roots = RootCertStore::empty();
             roots.add(certificate(&clients.authority)).unwrap();
-            WebPkiClientVerifier::builder_with_provider(roots.into(), crypto.clone()).build().unwrap()
+            WebPkiClientVerifier::builder_with_provider(roots.into(), crypto()).build().unwrap()
         });
         let key = PrivateKeyDer::from_pem_slice(own.key.as_bytes()).unwrap();
-        let tls = ServerConfig::builder_with_provider(crypto).with_safe_default_protocol_versions().unwrap();
+        let tls =
+            ServerConfig::builder_with_provider(crypto()).with_safe_default_protocol_versions().unwrap();
         let tls = tls.with_client_cert_verifier(verifier);
         let tls = TlsAcceptor::from(Arc::new(
             tls.with_single_cert(vec![certificate(&own.certificate)], key).unwrap(),

@@ -93,23 +93,21 @@ pub(super) fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
 }
 
 fn object(finding: &Finding) -> Object<'_> {
-    let answer =
-        Answer { verdict: finding.verdict(), warnings: finding.warnings().collect(), ..answer(&finding.own) };
-    Object { source: &finding.source, answer, creates: finding.creations.iter().map(created).collect() }
+    let created = finding.creations.iter().map(|Creation { judgement, controller, wanted, admitted }| {
+        Created { controller, wanted: *wanted, admitted: *admitted, answer: answer(finding, judgement) }
+    });
+    let answer = Answer { verdict: finding.verdict(), ..answer(finding, &finding.own) };
+    Object { source: &finding.source, answer, creates: created.collect() }
 }
 
-fn created(Creation { judgement, controller, wanted, admitted }: &Creation) -> Created<'_> {
-    Created { controller, wanted: *wanted, admitted: *admitted, answer: answer(judgement) }
-}
-
-fn answer(judgement: &Judgement) -> Answer<'_> {
+fn answer<'a>(finding: &'a Finding, judgement: &'a Judgement) -> Answer<'a> {
     Answer {
         subject: &judgement.subject,
         operation: judgement.operation.as_str(),
         verdict: judgement.verdict,
         cause: judgement.cause.as_deref(),
         violations: judgement.denials.iter().map(violation).collect(),
-        warnings: judgement.warnings.iter().collect(),
+        warnings: finding.warnings(judgement).collect(),
         audit_annotations: &judgement.audit_annotations,
         webhooks_left_out: &judgement.webhooks_left_out,
         explanation: (judgement.explanation.as_ref())

@@ -60,15 +60,15 @@ fn heading(page: &mut Page, finding: &Finding) -> io::Result<()> {
 
 /// All that there is to say about an object and about what it creates.
 pub(super) fn details(page: &mut Page, depth: usize, finding: &Finding) -> io::Result<()> {
-    remarks(page, depth, &finding.own, finding.warnings())?;
+    remarks(page, depth, &finding.own, finding.warnings(&finding.own))?;
     for creation in &finding.creations {
         let judgement = &creation.judgement;
         if judgement.verdict != Verdict::Admitted
-            || !judgement.warnings.is_empty()
+            || finding.warnings(judgement).next().is_some()
             || judgement.explanation.is_some()
         {
             creation_heading(page, depth, creation)?;
-            remarks(page, depth + 1, judgement, judgement.warnings.iter())?;
+            remarks(page, depth + 1, judgement, finding.warnings(judgement))?;
         }
     }
     Ok(())

@@ -1,0 +1,82 @@
+"""More calls than admitd can take, floods of large objects, and SIGTERM under load."""
+
+import copy
+import json
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+
+from harness import manifest
+from measure import ALLOWED_POD, IN_FLIGHT, REVIEW, WITH_POLICIES, WITHOUT_POLICIES, Load, Targets, mebibytes, serving
+
+SECONDS = 15
+
+
+def costly_state(validations: int) -> list[dict]:
+    group, rule = "admissionregistration.k8s.io/v1", {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["*"], "resources": ["pods"]}
+    validation = {"expression": "lists.range(300).all(a, lists.range(300).all(b, a + b >= 0))"}
+    spec = {"matchConstraints": {"resourceRules": [rule]}, "validations": [validation] * validations}
+    return [*WITHOUT_POLICIES, manifest(group, "ValidatingAdmissionPolicy", "costly", spec=spec),
+            manifest(group, "ValidatingAdmissionPolicyBinding", "costly", spec={"policyName": "costly", "validationActions": ["Deny"]})]
+
+
+def five_times_the_capacity(targets: Targets, deadline: int) -> None:
+    with serving(costly_state(4)) as admitd:
+        load = Load.of(admitd)
+        peak = load.saturate(600)
+        report = load.ghz("--async", f"--rps={int(5 * peak)}", f"--duration={SECONDS}s", f"--timeout={deadline}s", "--duration-stop=ignore")
+        kept, memory = report["statusCodeDistribution"].get("OK", 0) / SECONDS / peak, mebibytes(admitd.process, "VmHWM")
+    targets.add(f"answers at 5x the peak of {peak:.0f}/s, with deadlines of {deadline} s", f"{kept:.0%}, in {memory:.0f} MiB", "80%", kept >= 0.8)
+
+
+def flood(targets: Targets, name: str, fields: dict) -> None:
+    request = copy.deepcopy(ALLOWED_POD["request"])
+    request["object"]["spec"] |= fields
+    size = len(json.dumps(request["object"], separators=(",", ":")))
+    with serving(WITHOUT_POLICIES) as admitd:
+        Load.of(admitd, {"request": request}).h2load(f"-D{SECONDS}", "-c16", "-m16")
+        answers, memory = admitd.metric("admitd_call_duration_seconds_count", result="allowed"), mebibytes(admitd.process, "VmHWM")
+    targets.add(f"peak memory with 256 objects of {size / 2**20:.1f} MiB in flight: {name}",
+                f"{memory:.0f} MiB, {answers / SECONDS:.0f} answers/s", "512 MiB", memory < 512)
+
+
+def sigterm_under_load(targets: Targets) -> None:
+    """Every call is either answered, or refused before admitd has begun it."""
+    with serving(WITH_POLICIES, "--decision-log=-") as admitd:
+        load, endings = Load.of(admitd), Counter[str]()
+
+        def call_until_refused(_: int) -> list[str]:
+            seen = []
+            try:
+                while True:
+                    reply = admitd.channel.unary_unary(REVIEW)(load.request, timeout=30)
+                    seen.append("OK" if len(reply) == len(load.reply) else "WRONG")
+            except grpc.RpcError as error:
+                return [*seen, error.code().name]
+
+        with ThreadPoolExecutor(IN_FLIGHT) as pool:
+            callers = pool.map(call_until_refused, range(IN_FLIGHT))
+            time.sleep(3)
+            admitd.process.terminate()
+            for seen in callers:
+                endings.update(seen)
+        code, decided = admitd.process.wait(), admitd.log.read_text().count('"allowed":true') - 1
+    lost = decided - endings["OK"]
+    targets.add("calls lost at SIGTERM", f"{lost} of {decided:,}", "0", (lost, code, set(endings)) == (0, 0, {"OK", "UNAVAILABLE"}))
+
+
+def main() -> None:
+    targets = Targets()
+    for deadline in (1, 10):
+        five_times_the_capacity(targets, deadline)
+    flood(targets, "one long string", {"hostname": "x" * 3_100_000})
+    flood(targets, "many small containers", {"initContainers": [{"name": "c", "image": "i"}] * 120_000})
+    flood(targets, "tiny unknown values", {"unknown": [[0]] * 775_000})
+    sigterm_under_load(targets)
+    targets.exit()
+
+
+if __name__ == "__main__":
+    main()

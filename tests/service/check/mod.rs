@@ -1,0 +1,51 @@
+//! `admitd check`.
+
+mod bundles;
+mod input;
+mod recordings;
+mod reports;
+
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+
+use crate::support::admitd;
+
+struct Run {
+    code: i32,
+    out: String,
+    err: String,
+}
+
+impl Run {
+    #[track_caller]
+    fn json(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("no report: {}", self.err))
+    }
+}
+
+/// Runs in the repository's root, so that reports name the examples as users see them.
+fn command(arguments: &str) -> Command {
+    let mut command = admitd();
+    command
+        .current_dir(Path::new(env!("CARGO_MANIFEST_DIR")))
+        .arg("check")
+        .args(arguments.split_whitespace());
+    command
+}
+
+fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Run {
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input.as_ref()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Run { code: output.status.code().unwrap(), out, err }
+}
+
+/// Checks standard input.
+fn check(arguments: &str, input: impl AsRef<[u8]>) -> Run {
+    run(command(arguments).arg("-"), input)
+}
