@@ -65,10 +65,15 @@ class Load:
         """The answer is held to the case's recorded one, or without one must allow."""
         sent, _ = admitd.message_types("Review")
         request = json_format.ParseDict({"attributes": attributes_of(case["request"])}, sent()).SerializeToString()
-        load = cls(admitd, rpc, request, admitd.channel.unary_unary(rpc)(request, timeout=60))
+        load = cls(admitd, rpc, request, b"")
+        load.reply = load.call()
         if fault := load.fault(case, load.reply):
             sys.exit(f"wrong answer: {fault}")
         return load
+
+    def call(self) -> bytes:
+        stub: Any = self.admitd.channel.unary_unary(self.rpc)
+        return stub(self.request, timeout=60)
 
     def fault(self, case: dict, reply: bytes) -> object:
         if self.rpc == ECHO:

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import grpc
 
 from harness import manifest
-from measure import ALLOWED_POD, IN_FLIGHT, REVIEW, WITH_POLICIES, WITHOUT_POLICIES, Load, Targets, mebibytes, serving
+from measure import ALLOWED_POD, IN_FLIGHT, WITH_POLICIES, WITHOUT_POLICIES, Load, Targets, mebibytes, serving
 
 SECONDS = 15
 
@@ -51,7 +51,7 @@ def sigterm_under_load(targets: Targets) -> None:
             seen = []
             try:
                 while True:
-                    reply = admitd.channel.unary_unary(REVIEW)(load.request, timeout=30)
+                    reply = load.call()
                     seen.append("OK" if len(reply) == len(load.reply) else "WRONG")
             except grpc.RpcError as error:
                 return [*seen, error.code().name]

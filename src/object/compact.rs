@@ -13,13 +13,14 @@ impl Value {
             }
             Self::Map(map) => {
                 let likes = like.as_map().map_or(&[][..], Map::entries);
-                Self::Map(Map::from_sorted(map.iter().map(|(key, value)| {
+                let members = map.iter().map(|(key, value)| {
                     let place = likes.binary_search_by(|(other, _)| other.cmp(key));
                     match place.ok().and_then(|place| likes.get(place)) {
                         Some((key, like)) => (key.clone(), value.compacted(like)),
                         None => (key.clone(), value.compacted(&Self::Null)),
                     }
-                })))
+                });
+                Self::Map(Map::from_sorted(members.collect()))
             }
             scalar => scalar.clone(),
         }

@@ -1,11 +1,34 @@
 //! A JSON object: members sorted by key in one shared allocation.
 
+use std::cmp::Ordering;
+
 use ecow::EcoVec;
 
 use super::{Text, Value};
 
 /// Up to this size a scan beats a binary search, since most keys differ in length.
-const SCAN_LIMIT: usize = 16;
+const SCAN_LIMIT: usize = 32;
+
+/// `a == b`, without a call of `memcmp` for the lengths that most keys have.
+#[inline]
+pub(super) fn same_key(a: &str, b: &str) -> bool {
+    fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    }
+    let (a, b) = (a.as_bytes(), b.as_bytes());
+    a.len() == b.len()
+        && match a.len() {
+            4..=8 => same_ends::<4>(a, b),
+            9..=16 => same_ends::<8>(a, b),
+            _ => a == b,
+        }
+}
+
+/// `a.cmp(b)`. The first byte mostly settles it.
+#[inline]
+pub(super) fn key_order(a: &str, b: &str) -> Ordering {
+    a.bytes().next().cmp(&b.bytes().next()).then_with(|| a.cmp(b))
+}
 
 /// A JSON object's members, in key order.
 #[derive(Clone, Debug, Default)]
@@ -18,8 +41,8 @@ impl Map {
     }
 
     /// The caller has sorted the entries and made sure that no key repeats.
-    pub(super) fn from_sorted(entries: impl Iterator<Item = (Text, Value)>) -> Self {
-        Self(entries.collect())
+    pub(super) fn from_sorted(entries: Vec<(Text, Value)>) -> Self {
+        Self(entries.into())
     }
 
     pub(crate) fn entries(&self) -> &[(Text, Value)] {
@@ -37,12 +60,12 @@ impl Map {
     }
 
     fn search(&self, key: &str) -> Result<usize, usize> {
-        self.0.binary_search_by(|(candidate, _)| candidate.as_str().cmp(key))
+        self.0.binary_search_by(|(candidate, _)| key_order(candidate, key))
     }
 
     fn position(&self, key: &str) -> Option<usize> {
         if self.len() <= SCAN_LIMIT {
-            self.0.iter().position(|(candidate, _)| candidate.len() == key.len() && candidate == key)
+            self.0.iter().position(|(candidate, _)| same_key(candidate, key))
         } else {
             self.search(key).ok()
         }
@@ -62,7 +85,7 @@ impl Map {
     /// The value of a member, which is added first if it is absent.
     #[expect(clippy::indexing_slicing, reason = "the position was found or filled just before")]
     pub fn get_or_insert_with(&mut self, key: &str, value: impl FnOnce() -> Value) -> &mut Value {
-        let position = self.search(key).unwrap_or_else(|gap| {
+        let position = self.position(key).map_or_else(|| self.search(key), Ok).unwrap_or_else(|gap| {
             self.0.insert(gap, (key.into(), value()));
             gap
         });
@@ -136,8 +159,8 @@ mod tests {
 
         #[test]
         fn behaves_as_an_ordered_map(
-            start in prop::collection::vec(("[a-f]{0,2}", any::<i64>()), 0..40),
-            edits in prop::collection::vec(("[a-f]{0,2}", any::<Option<i64>>()), 0..40),
+            start in prop::collection::vec(("[a-f]{0,2}|a{3,17}b?a{0,2}", any::<i64>()), 0..40),
+            edits in prop::collection::vec(("[a-f]{0,2}|a{3,17}b?a{0,2}", any::<Option<i64>>()), 0..40),
         ) {
             let mut map: Map = start.iter().cloned().collect();
             let mut model: BTreeMap<_, _> = start.into_iter().map(|(k, v)| (k, Value::Int(v))).collect();

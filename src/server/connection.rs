@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use axum::Router;
 use hyper::service::service_fn;
-use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
+use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::conn::auto;
 use tokio::net::{TcpStream, UnixStream};
 use tokio::time::{sleep, timeout};
@@ -14,6 +14,7 @@ use tokio_util::either::Either;
 use tokio_util::sync::CancellationToken;
 use tower::{BoxError, Layer, Service};
 
+use super::calls::Calls;
 use super::grpc::deadline;
 use super::limits::{LimitLayer, Limits};
 use super::tls::Tls;
@@ -51,7 +52,8 @@ impl Connections {
         };
         let stream = timeout(options.read_timeout, handshake).await??;
 
-        let mut http = auto::Builder::new(TokioExecutor::new());
+        let calls = Calls::default();
+        let mut http = auto::Builder::new(calls.clone());
         // HTTP/1 counts the wait for a request as part of reading its headers.
         http.http1().timer(TokioTimer::new()).header_read_timeout(options.idle_timeout);
         http.http2()
@@ -71,13 +73,16 @@ impl Connections {
                 sleep(options.idle_timeout).await;
             }
         };
-        let grace = tokio::select! {
-            biased;
-            ended = connection.as_mut() => return ended,
-            () = drain.cancelled() => Duration::MAX,
-            () = idle => LAST_CALL,
+        let life = async {
+            let grace = tokio::select! {
+                biased;
+                ended = connection.as_mut() => return ended,
+                () = drain.cancelled() => Duration::MAX,
+                () = idle => LAST_CALL,
+            };
+            connection.as_mut().graceful_shutdown();
+            timeout(grace, connection).await?
         };
-        connection.as_mut().graceful_shutdown();
-        timeout(grace, connection).await?
+        calls.run(life).await
     }
 }

@@ -59,6 +59,13 @@ impl LogOptions {
                 lines.with_target(false).fmt_fields(fields.delimited(" ")).boxed()
             }
         };
+        // Unless one filter stands before all layers, each of h2's many spans is made, only to be dropped.
+        let traces = tracer.is_some();
+        let logged = levels.max_level_hint().unwrap_or(LevelFilter::TRACE);
+        let wanted = filter_fn(move |site| {
+            site.is_event() && *site.level() <= logged || traces && site.target() == TARGET
+        })
+        .with_max_level_hint(if traces { LevelFilter::TRACE } else { logged });
         let spans = tracer.map(|tracer| {
             let layer =
                 tracing_opentelemetry::layer().with_tracer(tracer).with_location(false).with_threads(false);
@@ -67,7 +74,7 @@ impl LogOptions {
         });
         // A program that embeds admitd may have a subscriber of its own, which then stays.
         let lines = lines.with_filter(levels.and(filter_fn(is_fit_to_log)));
-        let _ = tracing_subscriber::registry().with(lines).with(spans).try_init();
+        let _ = tracing_subscriber::registry().with(lines).with(spans).with(wanted).try_init();
         Ok(())
     }
 }

@@ -95,14 +95,25 @@ impl<'a> Evaluation<'a> {
             Found::Present(value) => (value, true),
             Found::Absent => return Ok(Found::Absent),
         };
-        for (taken, step) in path.steps.iter().enumerate() {
+        let mut known = 0;
+        // Most paths are fields of a document that are all there, which needs no value on the way.
+        if let Val::DocumentMap(mut map) = current {
+            let mut reached = None;
+            for step in &path.steps {
+                let StepKey::Field(name) = &step.key else { break };
+                let Some(member) = map.get(name) else { break };
+                (reached, known, optional) = (Some(member), known + 1, optional | step.optional);
+                let Some(inner) = member.as_map() else { break };
+                map = inner;
+            }
+            self.meter.charge(known as u64)?;
+            current = reached.map_or(current, Val::from);
+        }
+        for (taken, step) in path.steps.iter().enumerate().skip(known) {
             optional |= step.optional;
             let lenient = optional || (path.is_test && taken + 1 == path.steps.len());
             let next = match (&current, &step.key) {
-                (Val::DocumentMap(map), StepKey::Field(name)) => match map.get(name) {
-                    None if !lenient => Err(missing(&current, &Val::Str(name))),
-                    member => Ok(member.map(Val::from)),
-                },
+                (Val::DocumentMap(map), StepKey::Field(name)) if lenient => Ok(map.get(name).map(Val::from)),
                 (_, key) => self.step(&current, key, lenient),
             };
             self.meter.charge(u64::from(!optional || matches!(next, Ok(Some(_)))))?;

@@ -4,11 +4,16 @@ mod text;
 
 use std::cmp::Ordering;
 use std::ops::{Add, AddAssign, Mul, Neg, Sub};
+use std::sync::LazyLock;
 
 use text::Spelling;
 
 /// A result keeps this many significant digits, which is nano-units up to 10^28, and rounds up past them.
 const PRECISION: i64 = 37;
+
+/// All that fit in 128 bits.
+static POWERS_OF_TEN: LazyLock<Vec<i128>> =
+    LazyLock::new(|| (0..).map_while(|n| 10_i128.checked_pow(n)).collect());
 
 /// The family of suffixes that a quantity prints with.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -102,7 +107,8 @@ impl Quantity {
         if self.is_zero() || scale == self.scale {
             return Some(self.digits);
         }
-        let factor = u32::try_from(scale.abs_diff(self.scale)).ok().and_then(|n| 10_i128.checked_pow(n));
+        let factor =
+            usize::try_from(scale.abs_diff(self.scale)).ok().and_then(|n| POWERS_OF_TEN.get(n).copied());
         if scale < self.scale {
             return self.digits.checked_mul(factor?);
         }

@@ -65,10 +65,11 @@ fn unsigned(text: &str) -> &str {
 }
 
 fn read_suffix(suffix: &str) -> Result<(QuantityFormat, i64), QuantityError> {
-    if let Some(step) = DECIMAL_SUFFIXES.iter().position(|known| *known == suffix) {
+    let is_it = |known: &&str| known.bytes().eq(suffix.bytes());
+    if let Some(step) = DECIMAL_SUFFIXES.iter().position(is_it) {
         return Ok((QuantityFormat::Decimal, NANO + 3 * step as i64));
     }
-    if let Some(step) = BINARY_SUFFIXES.iter().position(|known| *known == suffix) {
+    if let Some(step) = BINARY_SUFFIXES.iter().position(is_it) {
         return Ok((QuantityFormat::Binary, 10 * step as i64));
     }
     if let Some(Ok(exponent)) = suffix.strip_prefix(['e', 'E']).map(str::parse::<i64>) {

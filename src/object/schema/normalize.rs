@@ -4,6 +4,7 @@ use super::FieldError;
 use super::rewrite::{Edit, MapRewriter, Rewritten, rewrite_items};
 use super::scalar;
 use super::table::{Field, Shape, StructId};
+use crate::object::map::same_key;
 use crate::object::{Map, Text, Value};
 
 /// One walk over a document. It only reads what is already normal.
@@ -54,7 +55,8 @@ impl Normalizer<'_> {
         let mut start = 0;
         for (key, value) in map.iter() {
             let name = key.as_str();
-            let found = layout.fields.iter().enumerate().skip(start).find(|(_, field)| field.name == name);
+            let found =
+                layout.fields.iter().enumerate().skip(start).find(|(_, field)| same_key(field.name, name));
             let edit = match found {
                 Some((position, field)) => {
                     start = position + 1;

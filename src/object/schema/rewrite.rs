@@ -1,6 +1,7 @@
 //! Rebuilds a list or map only once something in it changes, so that normal parts stay shared.
 
 use super::FieldError;
+use crate::object::map::key_order;
 use crate::object::{List, Map, Text, Value};
 
 /// A value's new form, or `None` if it stays as it is.
@@ -56,8 +57,8 @@ impl<'a> MapRewriter<'a> {
 
     pub(super) fn finish(self) -> Option<Value> {
         let mut entries = self.copy?;
-        entries.sort_by(|a, b| a.0.cmp(&b.0));
-        Some(Map::from_sorted(entries.into_iter()).into())
+        entries.sort_by(|a, b| key_order(&a.0, &b.0));
+        Some(Map::from_sorted(entries).into())
     }
 }
 

@@ -2,9 +2,10 @@
 
 use std::num::NonZero;
 use std::sync::{Arc, LazyLock};
+use std::time::Duration;
 
 use tokio::sync::Semaphore;
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout};
 
 use super::conditions::ConditionMetrics;
 use super::scene::Memory;
@@ -122,7 +123,12 @@ impl Runner<'_> {
         sight: Sight,
     ) -> Result<Result<J::Output, Interrupt>, Undecided> {
         let failed = || Undecided::Internal("the evaluation of an expression was cut short".into());
-        let turn = HEAVY_JOBS.acquire().await.map_err(|_| failed())?;
+        // In a long queue every job would start just before its deadline, and none would end in time.
+        let patience = self.deadline.map_or(Duration::MAX, |deadline| (deadline - Instant::now()) / 2);
+        let overloaded =
+            |_| Undecided::Unavailable("overloaded: too many costly expressions are waiting".into());
+        let turn =
+            timeout(patience, HEAVY_JOBS.acquire()).await.map_err(overloaded)?.map_err(|_| failed())?;
         let (memory, deadline) = (std::mem::take(&mut self.memory), self.deadline.map(Instant::into_std));
         let work = tokio::task::spawn_blocking(move || {
             // The thread keeps its turn even if the caller goes away.

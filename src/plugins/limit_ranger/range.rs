@@ -87,11 +87,10 @@ impl LimitRange {
         for bounds in &self.items {
             if bounds.subject == CONTAINER {
                 for container in spec["containers"].items().iter().chain(spec["initContainers"].items()) {
-                    let stated = |side, name: &Text| amount(&container["resources"][side], name);
-                    let asked = |name: &Text| Asked {
-                        request: stated("requests", name),
-                        limit: stated("limits", name),
-                    };
+                    let [requests, limits] = ["requests", "limits"]
+                        .map(|side| Vec::from_iter(amounts(&container["resources"][side])));
+                    let asked =
+                        |name: &Text| Asked { request: among(&requests, name), limit: among(&limits, name) };
                     breaches.extend(bounds.check(asked));
                 }
             } else if bounds.subject == POD {
@@ -117,6 +116,10 @@ impl LimitRange {
         let for_claims = self.items.iter().filter(|bounds| bounds.subject == CLAIM);
         for_claims.flat_map(|bounds| bounds.check_requests(requested)).collect()
     }
+}
+
+fn among(amounts: &[(&Text, Quantity)], name: &Text) -> Option<Quantity> {
+    amounts.iter().find(|(stated, _)| *stated == name).map(|(_, amount)| *amount)
 }
 
 fn amount(list: &Value, name: &str) -> Option<Quantity> {

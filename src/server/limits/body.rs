@@ -10,7 +10,7 @@ use hyper::body::{Body, Frame, Incoming, SizeHint};
 use tokio::time::{Instant, Sleep};
 use tower::BoxError;
 
-use super::{Shed, Ticket};
+use super::{ORDINARY_BYTES, Shed, Ticket};
 use crate::server::grpc::MAX_MESSAGE_BYTES;
 
 /// How long a body may take.
@@ -27,6 +27,8 @@ pub(super) struct Metered {
     ticket: Arc<Ticket>,
     grpc: bool,
     received: usize,
+    /// Whether it has turned out to be large, and has yielded so that its call can move to a task of its own.
+    has_yielded: bool,
     patience: Patience,
     /// Made only once there is a wait, which for most calls is never.
     timer: Option<Pin<Box<Sleep>>>,
@@ -34,7 +36,7 @@ pub(super) struct Metered {
 
 impl Metered {
     pub(super) fn new(inner: Incoming, ticket: Arc<Ticket>, grpc: bool, patience: Patience) -> Self {
-        Self { inner, ticket, grpc, received: 0, patience, timer: None }
+        Self { inner, ticket, grpc, received: 0, has_yielded: false, patience, timer: None }
     }
 
     /// Room is taken for the announced size at once. Taken byte by byte, it would run out with many
@@ -69,6 +71,11 @@ impl Body for Metered {
         mut self: Pin<&mut Self>,
         context: &mut Context,
     ) -> Poll<Option<Result<Frame<Bytes>, BoxError>>> {
+        if !self.has_yielded && self.received > ORDINARY_BYTES {
+            self.has_yielded = true;
+            context.waker().wake_by_ref();
+            return Poll::Pending;
+        }
         let reason = match Pin::new(&mut self.inner).poll_frame(context) {
             Poll::Pending => {
                 ready!(self.poll_timeout(context));

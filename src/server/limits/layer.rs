@@ -1,17 +1,20 @@
 //! The tower layer that takes a call on, or sheds it.
 
 use std::convert::Infallible;
+use std::future::poll_fn;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use axum::body::Body;
+use axum::response::IntoResponse;
 use bytes::Bytes;
 use futures::FutureExt;
 use futures::future::{BoxFuture, ready};
-use http::{Method, Request, Response, header};
+use http::{Method, Request, Response, StatusCode, header};
 use http_body_util::{BodyExt, Limited};
 use hyper::body::Incoming;
 use tokio::time::Instant;
+use tokio_util::task::AbortOnDropHandle;
 use tower::{Layer, Service};
 
 use super::body::{Metered, Patience};
@@ -85,13 +88,33 @@ where
             if waited > timeout / 2 && waited < timeout {
                 return Ok(ticket.limits.count(Shed::Waited).response(grpc));
             }
-            let response = answer.await?;
+            let response = apart_once_large(answer, &ticket).await;
             Ok(match ticket.shed.get() {
                 Some(reason) => reason.response(grpc),
                 None => response.map(|body| holding(ticket, body)),
             })
         })
     }
+}
+
+/// A large request takes milliseconds, for which the other calls of its connection should not wait.
+async fn apart_once_large(
+    answer: impl Future<Output = Result<Response<Body>, Infallible>> + Send + 'static,
+    ticket: &Ticket,
+) -> Response<Body> {
+    let mut answer = Box::pin(answer);
+    let while_ordinary = poll_fn(|context| match answer.as_mut().poll(context) {
+        Poll::Pending if ticket.is_large() => Poll::Ready(None),
+        progress => progress.map(Some),
+    });
+    let Ok(response) = match while_ordinary.await {
+        Some(answered) => answered,
+        None => match AbortOnDropHandle::new(tokio::spawn(answer)).await {
+            Ok(answered) => answered,
+            Err(_) => return StatusCode::INTERNAL_SERVER_ERROR.into_response(),
+        },
+    };
+    response
 }
 
 /// An answer that its client is slow to read still takes memory, so its bytes keep the ticket.

@@ -100,6 +100,10 @@ impl Ticket {
         Ok(())
     }
 
+    fn is_large(&self) -> bool {
+        self.room.lock().unwrap_or_else(PoisonError::into_inner).is_some()
+    }
+
     fn cut_off(&self, reason: Shed) -> Shed {
         *self.shed.get_or_init(|| self.limits.count(reason))
     }

@@ -1,11 +1,18 @@
 //! Reads and writes documents. Every reader refuses duplicate keys and nesting past the limit.
 
+mod read;
+mod write;
+
 use std::fmt;
 
 use serde::de::{self, DeserializeOwned, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::map::key_order;
 use super::{MAX_DEPTH, Map, Text, Value};
+
+/// Room for most objects.
+const USUAL_BYTES: usize = 8 << 10;
 
 /// Why some text is not a usable JSON document, with line and column.
 #[derive(Debug, thiserror::Error)]
@@ -15,6 +22,10 @@ pub struct JsonError(serde_json::Error);
 impl Value {
     /// Reads one JSON document.
     pub fn parse(json: &str) -> Result<Self, JsonError> {
+        read::read(json).map_or_else(|| Self::parse_with_serde(json), Ok)
+    }
+
+    fn parse_with_serde(json: &str) -> Result<Self, JsonError> {
         let mut reader = serde_json::Deserializer::from_str(json);
         reader.disable_recursion_limit();
         let value = Self::deserialize(&mut reader).map_err(JsonError)?;
@@ -24,8 +35,9 @@ impl Value {
 
     /// Compact JSON text, with keys in order.
     pub fn to_json(&self) -> String {
-        // Writing fails only for a key that is no string, which a `Map` cannot hold.
-        serde_json::to_string(self).unwrap_or_default()
+        let mut json = String::with_capacity(if self.as_map().is_some() { USUAL_BYTES } else { 0 });
+        write::write(self, &mut json);
+        json
     }
 
     /// Reads the document into a struct; the error names the field. For configuration, not for each request.
@@ -42,7 +54,46 @@ struct Builder {
     depth: usize,
 }
 
+/// How many bytes there are before the first that a JSON string must escape. It looks at eight at a time.
+#[inline]
+fn plain_length(text: &[u8]) -> usize {
+    const ONES: u64 = u64::MAX / 255;
+    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word & (ONES << 7);
+    let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
+    let (words, rest) = text.as_chunks();
+    for (index, word) in words.iter().map(|bytes| u64::from_le_bytes(*bytes)).enumerate() {
+        let special = below(word, b' ') | equal(word, b'"') | equal(word, b'\\');
+        if special != 0 {
+            return 8 * index + special.trailing_zeros() as usize / 8;
+        }
+    }
+    8 * words.len() + rest.iter().take_while(|byte| **byte >= b' ' && !matches!(byte, b'"' | b'\\')).count()
+}
+
 impl Builder {
+    fn new() -> Self {
+        Self { items: Vec::with_capacity(16), members: Vec::with_capacity(48), depth: 0 }
+    }
+
+    /// The list of the items from `start` on.
+    fn close_list(&mut self, start: usize) -> Value {
+        Value::List(self.items.split_off(start).into())
+    }
+
+    /// The same for members. The error is a key that repeats.
+    fn close_map(&mut self, start: usize) -> Result<Value, Text> {
+        let mut members = self.members.split_off(start);
+        if !members.is_sorted_by(|a, b| key_order(&a.0, &b.0).is_lt()) {
+            members.sort_unstable_by(|a, b| key_order(&a.0, &b.0));
+            if let Some([(key, _), _]) =
+                members.array_windows().find(|[a, b]| a.0.len() == b.0.len() && a.0 == b.0)
+            {
+                return Err(key.clone());
+            }
+        }
+        Ok(Value::Map(Map::from_sorted(members)))
+    }
+
     fn descend<E: de::Error>(&mut self) -> Result<(), E> {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
@@ -54,8 +105,7 @@ impl Builder {
 
 impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
-        Builder { items: Vec::with_capacity(16), members: Vec::with_capacity(48), depth: 0 }
-            .deserialize(reader)
+        Builder::new().deserialize(reader)
     }
 }
 
@@ -109,7 +159,7 @@ impl<'de> Visitor<'de> for &mut Builder {
             self.items.push(item);
         }
         self.depth -= 1;
-        Ok(Value::List(self.items.drain(start..).collect()))
+        Ok(self.close_list(start))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut source: A) -> Result<Value, A::Error> {
@@ -120,14 +170,7 @@ impl<'de> Visitor<'de> for &mut Builder {
             self.members.push((key, value));
         }
         self.depth -= 1;
-        let members = self.members.get_mut(start..).unwrap_or_default();
-        if !members.is_sorted_by(|a, b| a.0 < b.0) {
-            members.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-            if let Some([(key, _), _]) = members.array_windows().find(|[a, b]| a.0 == b.0) {
-                return Err(de::Error::custom(format_args!("duplicate key {key:?}")));
-            }
-        }
-        Ok(Value::Map(Map::from_sorted(self.members.drain(start..))))
+        self.close_map(start).map_err(|key| de::Error::custom(format_args!("duplicate key {key:?}")))
     }
 }
 
@@ -171,7 +214,27 @@ impl fmt::Debug for Value {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+
+    /// Pieces of documents, right and wrong. Many mixtures of them are well formed.
+    const PIECES: &str = r#"{ } [ ] , : "a": "b":1 "é" "\n\"" "\ud83d\ude00" "\ud83d" "\x" " "longer-than-a-word\\" 0 -0 01 -7 \
+        1.5 1e2 1. + 9223372036854775807 18446744073709551615 1e999 true nul null [] {} {"a":[1,2],"b":{}}"#;
+
+    proptest! {
+        #![proptest_config(crate::object::seeded(20_000))]
+        #[test]
+        fn the_quick_reader_and_writer_agree_with_serde(
+            pieces in prop::collection::vec(prop::sample::select(Vec::from_iter(PIECES.split(' ').chain([" ", "\t", "\u{1}"]))), 0..5),
+            around in prop::sample::select(&[("", ""), ("[", "]"), ("{", "}"), ("{\"a\":", "}"), ("\"", "\"")]),
+        ) {
+            let json = [around.0, &pieces.concat(), around.1].concat();
+            let value = Value::parse_with_serde(&json).ok();
+            prop_assert_eq!(&read::read(&json), &value);
+            prop_assert_eq!(value.as_ref().map(Value::to_json), value.map(|value| serde_json::to_string(&value).unwrap()));
+        }
+    }
 
     fn error(json: &str) -> String {
         Value::parse(json).unwrap_err().to_string()
