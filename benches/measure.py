@@ -68,7 +68,7 @@ class Load:
         load = cls(admitd, rpc, request, b"")
         load.reply = load.call()
         if fault := load.fault(case, load.reply):
-            sys.exit(f"wrong answer: {fault}")
+            sys.exit(f"wrong answer: {fault!s:.1000}")
         return load
 
     def call(self) -> bytes:

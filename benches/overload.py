@@ -1,6 +1,5 @@
 """More calls than admitd can take, floods of large objects, and SIGTERM under load."""
 
-import copy
 import json
 import time
 from collections import Counter
@@ -8,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 
-from harness import manifest
+from harness import manifest, pod
 from measure import ALLOWED_POD, IN_FLIGHT, WITH_POLICIES, WITHOUT_POLICIES, Load, Targets, mebibytes, serving
 
 SECONDS = 15
@@ -25,15 +24,16 @@ def costly_state(validations: int) -> list[dict]:
 def five_times_the_capacity(targets: Targets, deadline: int) -> None:
     with serving(costly_state(4)) as admitd:
         load = Load.of(admitd)
-        peak = load.saturate(600)
-        report = load.ghz("--async", f"--rps={int(5 * peak)}", f"--duration={SECONDS}s", f"--timeout={deadline}s", "--duration-stop=ignore")
+        before = load.saturate(400)
+        report = load.ghz("--async", f"--rps={int(5 * before)}", f"--duration={SECONDS}s", f"--timeout={deadline}s", "--duration-stop=ignore")
+        # A shared machine's speed drifts.
+        peak = (before + load.saturate(400)) / 2
         kept, memory = report["statusCodeDistribution"].get("OK", 0) / SECONDS / peak, mebibytes(admitd.process, "VmHWM")
     targets.add(f"answers at 5x the peak of {peak:.0f}/s, with deadlines of {deadline} s", f"{kept:.0%}, in {memory:.0f} MiB", "80%", kept >= 0.8)
 
 
 def flood(targets: Targets, name: str, fields: dict) -> None:
-    request = copy.deepcopy(ALLOWED_POD["request"])
-    request["object"]["spec"] |= fields
+    request = ALLOWED_POD["request"] | {"namespace": "default", "name": "web", "object": pod("default", **fields)}
     size = len(json.dumps(request["object"], separators=(",", ":")))
     with serving(WITHOUT_POLICIES) as admitd:
         Load.of(admitd, {"request": request}).h2load(f"-D{SECONDS}", "-c16", "-m16")
@@ -72,7 +72,7 @@ def main() -> None:
     for deadline in (1, 10):
         five_times_the_capacity(targets, deadline)
     flood(targets, "one long string", {"hostname": "x" * 3_100_000})
-    flood(targets, "many small containers", {"initContainers": [{"name": "c", "image": "i"}] * 120_000})
+    flood(targets, "many small containers", {"initContainers": [{"name": "c", "image": "i" * 80}] * 29_000})
     flood(targets, "tiny unknown values", {"unknown": [[0]] * 775_000})
     sigterm_under_load(targets)
     targets.exit()

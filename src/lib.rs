@@ -22,6 +22,9 @@ mod assembly;
 mod cel;
 pub mod cli;
 mod crypto;
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing;
 pub mod object;
 pub mod plugins;
 mod server;

@@ -122,6 +122,12 @@ pub(super) enum LoopKind {
     MapEntries,
 }
 
+impl Path {
+    pub(super) fn is_optional(&self) -> bool {
+        self.steps.iter().any(|step| step.optional)
+    }
+}
+
 impl Node {
     pub(super) fn path(root: Root, cost: u64) -> Self {
         Self::Path(Box::new(Path { root, steps: Vec::new(), cost, is_test: false }))
@@ -132,7 +138,7 @@ impl Node {
         if let Self::Path(path) = &mut self {
             path.cost = 0;
             // There Kubernetes also leaves out the last step of `has(a.?b.c)`, and gives the optional.
-            path.is_test &= !path.steps.iter().any(|step| step.optional);
+            path.is_test &= !path.is_optional();
         }
         self
     }

@@ -14,17 +14,23 @@ const TRIAL_WORK: u64 = 20_000;
 pub(crate) struct Pace {
     deadline: Option<Instant>,
     allowance: Cell<u64>,
+    overdue: Cell<bool>,
 }
 
 impl Pace {
     /// For an async worker: more than a little work ends as [`EvalError::TooHeavy`](super::EvalError::TooHeavy).
     pub(crate) fn trial(deadline: Option<Instant>) -> Self {
-        Self { deadline, allowance: Cell::new(TRIAL_WORK) }
+        Self { deadline, allowance: Cell::new(TRIAL_WORK), overdue: Cell::new(false) }
     }
 
     /// For a thread that may block: only cost and the deadline end an evaluation.
     pub(crate) fn full(deadline: Option<Instant>) -> Self {
-        Self { deadline, allowance: Cell::new(u64::MAX) }
+        Self { allowance: Cell::new(u64::MAX), ..Self::trial(deadline) }
+    }
+
+    /// Whether an evaluation has met the deadline.
+    pub(crate) fn is_overdue(&self) -> bool {
+        self.overdue.get()
     }
 
     /// Takes work out of the allowance. Only now and then is that worth a look at the clock.
@@ -33,6 +39,7 @@ impl Pace {
         let after = before.saturating_sub(work);
         self.allowance.set(after);
         if before / STRIDE != after / STRIDE && self.deadline.is_some_and(|end| Instant::now() >= end) {
+            self.overdue.set(true);
             return Err(Cause::Overdue.into());
         }
         if after == 0 { Err(Cause::Leave(EvalError::TooHeavy).into()) } else { Ok(()) }

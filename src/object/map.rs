@@ -65,7 +65,7 @@ impl Map {
 
     fn position(&self, key: &str) -> Option<usize> {
         if self.len() <= SCAN_LIMIT {
-            self.0.iter().position(|(candidate, _)| same_key(candidate, key))
+            self.0.iter().position(|(candidate, _)| candidate.len() == key.len() && same_key(candidate, key))
         } else {
             self.search(key).ok()
         }

@@ -166,7 +166,8 @@ class Admitd:
         command = [binary(), "serve", "--listen", self.address, "--metrics-listen", self.metrics_address, *flags]
         self.process = subprocess.Popen(command, stdout=self.log.open("w"), stderr=subprocess.STDOUT,
                                         env=os.environ | (env or {}))
-        self.channel = grpc.insecure_channel(self.address, [("grpc.enable_http_proxy", 0), ("grpc.default_authority", "admitd")])
+        self.channel = grpc.insecure_channel(self.address, [("grpc.enable_http_proxy", 0), ("grpc.default_authority", "admitd"),
+                                                            ("grpc.max_receive_message_length", -1)])
         self.http = requests.Session()
         self.http.trust_env = False
         self._service: Any = None

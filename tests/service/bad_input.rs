@@ -121,6 +121,11 @@ async fn size_and_depth_are_limited() {
     );
     assert!(server.review(with_data(room)).await.allowed);
 
+    let mut swelling = pod("default");
+    swelling["spec"]["containers"] = vec![serde_json::json!({}); 60_000].into();
+    let error = server.try_review(create(&swelling), Default::default()).await.unwrap_err();
+    assert_eq!(error.message(), "object: its defaults make it larger than 6291456 bytes");
+
     let deepest =
         format!(r#"{{"deep":{}{},{}"#, "[".repeat(255), "]".repeat(255), &pod("default").to_string()[1..]);
     let reply = proto::ReplyOptions { patch: true, explain: true, all_violations: true };

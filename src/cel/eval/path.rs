@@ -4,6 +4,7 @@ use super::Evaluation;
 use crate::cel::meter::Fault;
 use crate::cel::node::{Node, Path, Root, StepKey};
 use crate::cel::value::{Members, Opaque, Outcome, Val};
+use crate::object::Value;
 
 /// Where a path leads. An optional is boxed only if it has to become a value.
 enum Found<'a> {
@@ -34,6 +35,15 @@ impl<'a> Found<'a> {
 
 impl<'a> Evaluation<'a> {
     pub(super) fn path(&mut self, path: &'a Path) -> Outcome<'a> {
+        if let Some((member, taken)) = self.follow(path).filter(|_| !path.is_optional()) {
+            match member {
+                _ if path.is_test && taken == path.steps.len() => {
+                    return self.settle(path, taken, member.is_some().into());
+                }
+                Some(member) => return self.settle(path, taken, member.into()),
+                None => {}
+            }
+        }
         self.meter.charge(path.cost)?;
         let start = self.root(&path.root)?;
         if path.steps.is_empty() {
@@ -44,6 +54,33 @@ impl<'a> Evaluation<'a> {
             Found::Absent if path.is_test => Ok(Val::Bool(false)),
             found => found.into_value(),
         }
+    }
+
+    /// The short way for the usual path, which is nothing but fields of a document. It gives the member, if
+    /// that is there, and the steps taken, counting one that found nothing.
+    #[inline]
+    fn follow(&self, path: &'a Path) -> Option<(Option<&'a Value>, usize)> {
+        let mut map = match &path.root {
+            Root::Input(input) => self.inputs.document(*input).as_map()?,
+            Root::Local(slot) => match self.locals.get(self.frame + slot)? {
+                Val::DocumentMap(map) => *map,
+                _ => return None,
+            },
+            _ => return None,
+        };
+        for (taken, step) in (1..).zip(&path.steps) {
+            let StepKey::Field(name) = &step.key else { return None };
+            match map.get(name) {
+                Some(member) if taken < path.steps.len() => map = member.as_map()?,
+                member => return Some((member, taken)),
+            }
+        }
+        None
+    }
+
+    #[inline]
+    fn settle<T>(&mut self, path: &Path, steps: usize, result: T) -> Result<T, Fault> {
+        self.meter.charge(path.cost + steps as u64).map(|()| result)
     }
 
     #[inline]
@@ -95,25 +132,14 @@ impl<'a> Evaluation<'a> {
             Found::Present(value) => (value, true),
             Found::Absent => return Ok(Found::Absent),
         };
-        let mut known = 0;
-        // Most paths are fields of a document that are all there, which needs no value on the way.
-        if let Val::DocumentMap(mut map) = current {
-            let mut reached = None;
-            for step in &path.steps {
-                let StepKey::Field(name) = &step.key else { break };
-                let Some(member) = map.get(name) else { break };
-                (reached, known, optional) = (Some(member), known + 1, optional | step.optional);
-                let Some(inner) = member.as_map() else { break };
-                map = inner;
-            }
-            self.meter.charge(known as u64)?;
-            current = reached.map_or(current, Val::from);
-        }
-        for (taken, step) in path.steps.iter().enumerate().skip(known) {
+        for (taken, step) in path.steps.iter().enumerate() {
             optional |= step.optional;
             let lenient = optional || (path.is_test && taken + 1 == path.steps.len());
             let next = match (&current, &step.key) {
-                (Val::DocumentMap(map), StepKey::Field(name)) if lenient => Ok(map.get(name).map(Val::from)),
+                (Val::DocumentMap(map), StepKey::Field(name)) => match map.get(name) {
+                    None if !lenient => Err(missing(&current, &Val::Str(name))),
+                    member => Ok(member.map(Val::from)),
+                },
                 (_, key) => self.step(&current, key, lenient),
             };
             self.meter.charge(u64::from(!optional || matches!(next, Ok(Some(_)))))?;
@@ -163,6 +189,14 @@ impl<'a> Evaluation<'a> {
     fn unwrapped(&mut self, node: &'a Node) -> Result<Found<'a>, Fault> {
         let found = match node {
             Node::Path(path) if !path.is_test && !path.steps.is_empty() => {
+                let is_optional = |taken| path.steps.iter().take(taken).any(|step| step.optional);
+                match self.follow(path).filter(|(_, taken)| is_optional(*taken)) {
+                    Some((Some(member), taken)) => {
+                        return self.settle(path, taken, Found::Present(member.into()));
+                    }
+                    Some((None, taken)) => return self.settle(path, taken - 1, Found::Absent),
+                    None => {}
+                }
                 self.meter.charge(path.cost)?;
                 let start = self.root(&path.root)?;
                 self.walk(start, path)?

@@ -60,14 +60,17 @@ fn plain_length(text: &[u8]) -> usize {
     const ONES: u64 = u64::MAX / 255;
     let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word & (ONES << 7);
     let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
+    let plain_in = |word: u64| {
+        (below(word, b' ') | equal(word, b'"') | equal(word, b'\\')).trailing_zeros() as usize / 8
+    };
     let (words, rest) = text.as_chunks();
-    for (index, word) in words.iter().map(|bytes| u64::from_le_bytes(*bytes)).enumerate() {
-        let special = below(word, b' ') | equal(word, b'"') | equal(word, b'\\');
-        if special != 0 {
-            return 8 * index + special.trailing_zeros() as usize / 8;
+    for (index, word) in words.iter().enumerate() {
+        if let plain @ ..8 = plain_in(u64::from_le_bytes(*word)) {
+            return 8 * index + plain;
         }
     }
-    8 * words.len() + rest.iter().take_while(|byte| **byte >= b' ' && !matches!(byte, b'"' | b'\\')).count()
+    // The zeros that fill the last word count as special, which ends the search.
+    8 * words.len() + plain_in(rest.iter().rfold(0, |word, byte| word << 8 | u64::from(*byte)))
 }
 
 impl Builder {

@@ -1,4 +1,4 @@
-//! The quick way to read a well-formed document. Through serde, parsing is a fifth of a whole call.
+//! The quick way to read a well-formed document. Parsing is the largest part of a call.
 //!
 //! It gives no reasons: whatever it does not take goes to serde_json, which also reads escapes and fractions.
 

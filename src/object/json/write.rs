@@ -1,4 +1,4 @@
-//! Writes compact JSON, in a third of the time that it takes through serde. Escapes and fractions are serde_json's.
+//! Writes compact JSON without serde's layers. Escapes and fractions are serde_json's.
 
 use std::fmt::Write;
 

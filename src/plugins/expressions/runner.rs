@@ -76,6 +76,7 @@ impl Runner<'_> {
         sight: &Sight,
     ) -> Result<J::Output, Undecided> {
         let output = match self.try_here(&**job, request, sight) {
+            Ok(output) if !self.pace.is_overdue() => return Ok(output),
             Ok(output) => output,
             // Boxed, so that the usual way does not pay for the size of this future.
             Err(interrupt) => Box::pin(self.resume(interrupt, job, request, sight)).await?,

@@ -9,7 +9,7 @@ mod identity;
 mod judge;
 mod options;
 mod reply;
-mod request;
+pub(super) mod request;
 mod upstream;
 
 use std::sync::Arc;

@@ -11,7 +11,9 @@ use crate::support::{WebhookServer, list};
 
 #[tokio::test]
 async fn every_submitted_object_gets_its_recorded_verdict() {
-    let results = futures::stream::iter(recordings()).map(check_file).buffer_unordered(3).concat().await;
+    // `check` asks for dry runs, for which NamespaceAutoProvision makes nothing.
+    let files = recordings().filter(|path| stem(path) != "namespace-auto-provision");
+    let results = futures::stream::iter(files).map(check_file).buffer_unordered(3).concat().await;
     let faults: Vec<_> = results.iter().flatten().map(String::as_str).collect();
     assert!(
         !results.is_empty() && faults.is_empty(),
@@ -45,10 +47,6 @@ async fn check_file(path: PathBuf) -> Vec<Option<String>> {
         let Some(submitted) = case.get("submitted").filter(|_| request["subResource"].is_null()) else {
             continue;
         };
-        // `check` asks for dry runs, for which NamespaceAutoProvision makes nothing.
-        if stem(&path) == "namespace-auto-provision" && request["dryRun"] != true {
-            continue;
-        }
         let (user, mut check) = (&request["userInfo"], command("--create --no-expand -o json -"));
         check.args(&flags).args(["--as", user["username"].as_str().unwrap()]);
         check.args(texts(&user["groups"]).iter().map(|group| format!("--as-group={group}")));

@@ -12,8 +12,8 @@ use http::{HeaderMap, HeaderName, HeaderValue};
 
 pub(super) use self::body::{Format, JSON, PatchType, check_announced, check_size};
 use self::path::PathError;
-pub(super) use self::path::ResourcePath;
-pub(super) use self::query::Query;
+pub(crate) use self::path::ResourcePath;
+pub(crate) use self::query::Query;
 use crate::admission::{Operation, Status};
 use crate::server::refusal::method_not_allowed;
 

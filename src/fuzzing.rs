@@ -1,0 +1,123 @@
+//! What the targets in .fuzz do with an input. Each panics if a promise is broken. This is no part of the API.
+
+use crate::cel::{
+    Answer, BINDING_BUDGET, Evaluation, Input, Inputs, Pace, Program, Question, ResourceCheck, ResultType,
+    Scope, Variables,
+};
+use crate::object::patch::{self, Patch};
+use crate::object::{
+    Catalog, DisabledFields, GroupVersionKind, Quantity, Value, decode_protobuf, manifests, prepare,
+};
+use crate::server::{Query, ResourcePath};
+
+/// Manifests in any encoding. What is read can be written and read again.
+pub fn documents(input: &[u8]) {
+    if let Ok(json) = str::from_utf8(input)
+        && let Ok(value) = Value::parse(json)
+    {
+        assert_eq!(serde_json::from_str(json).ok(), Some(value));
+    }
+    for manifest in manifests::read(input).unwrap_or_default() {
+        let json = manifest.object.to_json();
+        assert_eq!(Value::parse(&json).ok().map(|again| again.to_json()), Some(json));
+        assert!(manifests::read_one(manifests::to_yaml(&manifest.object).as_bytes()).is_ok());
+        enter(manifest.object);
+    }
+}
+
+/// Normalising twice is normalising once.
+fn enter(mut object: Value) {
+    let Some(api_type) = Catalog::built_in().by_kind(&GroupVersionKind::of(&object)) else { return };
+    api_type.unknown_fields(&object);
+    if api_type.normalize(&mut object).is_ok() {
+        let once = object.clone();
+        assert!(api_type.normalize(&mut object).is_ok());
+        DisabledFields::new(|_| false).drop_from(Some(api_type), &mut object, &Value::Null);
+        prepare(Some(api_type), &mut object.clone(), &once, "");
+        prepare(Some(api_type), &mut object, &Value::Null, "");
+    }
+}
+
+/// Two quantities with a space between them. Whatever is computed from them prints as a quantity.
+pub fn quantities(input: &[u8]) {
+    let text = String::from_utf8_lossy(input);
+    let Some((Ok(a), Ok(b))) =
+        text.split_once(' ').map(|(a, b)| (a.parse::<Quantity>(), b.parse::<Quantity>()))
+    else {
+        return;
+    };
+    assert_eq!(a.cmp(&b), b.cmp(&a).reverse());
+    assert_eq!(a + b, b + a);
+    for result in [a, a + b, a - b, a * b.value(), a.round_up_to_milli(), a.round_up_to_whole()] {
+        std::hint::black_box((result.milli_value(), result.as_i64(), result.as_approximate_f64()));
+        assert!(result.to_string().parse::<Quantity>().is_ok(), "{result}");
+    }
+}
+
+/// A document and, after a newline, a patch of any kind. The difference of two documents turns one into the other.
+pub fn patches(input: &[u8]) {
+    let text = String::from_utf8_lossy(input);
+    let Some((Ok(before), change)) = text.split_once('\n').map(|(json, rest)| (Value::parse(json), rest))
+    else {
+        return;
+    };
+    let mut results =
+        Vec::from_iter(Patch::parse(change.as_bytes()).ok().and_then(|it| patch::apply(&before, &it).ok()));
+    if let Ok(change) = Value::parse(change) {
+        let api_type = Catalog::built_in().by_kind(&GroupVersionKind::of(&before));
+        results.extend(api_type.and_then(|api_type| api_type.apply(&before, &change).ok()));
+        patch::merge(results.push_mut(before.clone()), &change);
+    }
+    for after in results {
+        let difference = serde_json::to_vec(&patch::diff(&before, &after)).unwrap_or_default();
+        if let Some(again) = Patch::parse(&difference).ok().and_then(|it| patch::apply(&before, &it).ok()) {
+            assert_eq!(again, after);
+        }
+    }
+}
+
+struct Everywhere(Value);
+
+impl Inputs for Everywhere {
+    fn document(&self, _: Input) -> &Value {
+        &self.0
+    }
+
+    fn request_resource(&self) -> ResourceCheck {
+        ResourceCheck::default()
+    }
+
+    fn authorize(&self, _: &Question) -> Option<Answer> {
+        Some(Answer::default())
+    }
+}
+
+/// An expression of any type, which ends the same way each time.
+pub fn cel(input: &[u8]) {
+    let inputs = Everywhere(Value::parse(include_str!("../tests/e2e/cel/object.json")).unwrap_or_default());
+    let (scope, variables) =
+        (Scope { params: true, authorizer: true, patch_types: true }, Variables::default());
+    let source = format!("[JSONPatch{{value: {}\n}}]", String::from_utf8_lossy(input));
+    if let Ok(program) = Program::compile(&source, ResultType::JsonPatch, scope, &variables) {
+        let run =
+            || Evaluation::new(&inputs, &variables, BINDING_BUDGET, &Pace::full(None)).evaluate(&program);
+        assert_eq!(run(), run());
+    }
+}
+
+/// A body in Kubernetes' protobuf. The JSON that is forwarded for it is the object that was judged.
+pub fn protobuf(input: &[u8]) {
+    if let Ok(object) = decode_protobuf(input) {
+        assert_eq!(Value::parse(&object.to_json()).ok().as_ref(), Some(&object));
+        enter(object);
+    }
+}
+
+/// A path and a query. The spelling that is forwarded means what was judged.
+pub fn paths(input: &[u8]) {
+    if let Ok(path) = ResourcePath::parse(input) {
+        assert_eq!(ResourcePath::parse(path.to_string().as_bytes()), Ok(path));
+    }
+    let query = Query::parse(input);
+    assert_eq!(Query::parse(query.to_string().trim_start_matches('?').as_bytes()), query);
+}
