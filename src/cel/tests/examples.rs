@@ -91,8 +91,9 @@ fn a_name_outside_the_scope_is_refused() {
 fn the_result_must_have_the_type_wanted() {
     let refusal = Program::compile("1", ResultType::Bool, EVERYTHING, &Variables::default()).unwrap_err();
     assert_eq!(refusal.to_string(), "must evaluate to bool but got int");
-    let late = result("object.metadata.name", ResultType::Bool).unwrap_err();
-    assert_eq!(late.to_string(), "must evaluate to bool but got string");
+    let late = result("object.spec.replicas", ResultType::String).unwrap_err();
+    assert_eq!(late.to_string(), "must evaluate to string but got int");
+    assert_eq!(result("object.metadata.name", ResultType::Bool), Ok(Value::Null));
 }
 
 #[test]

@@ -19,6 +19,8 @@ fn refusal(message: String) -> Fault {
 pub(in crate::cel) fn export(value: &Val, wanted: ResultType, meter: &mut Meter) -> Result<Value, Fault> {
     match (wanted, value, value.as_str(), value.as_list()) {
         (ResultType::Bool, Val::Bool(value), ..) => Ok(Value::Bool(*value)),
+        // To Kubernetes that is no error: it is just neither true nor false.
+        (ResultType::Bool, ..) => Ok(Value::Null),
         (ResultType::String | ResultType::StringOrNull, _, Some(text), _) => Ok(text.into()),
         (ResultType::StringOrNull, Val::Null, ..) => Ok(Value::Null),
         (ResultType::JsonPatch, _, _, Some(items)) => items.map(|item| operation(&item, meter)).collect(),
