@@ -72,7 +72,7 @@ def main() -> None:
     for deadline in (1, 10):
         five_times_the_capacity(targets, deadline)
     flood(targets, "one long string", {"hostname": "x" * 3_100_000})
-    flood(targets, "many small containers", {"initContainers": [{"name": "c", "image": "i" * 80}] * 29_000})
+    flood(targets, "many small containers", {"initContainers": [{"name": "c", "image": "i" * 200}] * 13_700})
     flood(targets, "tiny unknown values", {"unknown": [[0]] * 775_000})
     sigterm_under_load(targets)
     targets.exit()

@@ -34,6 +34,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let pod = recording["cases"].items().first().ok_or("no case")?["expect"]["object"].clone();
     let mut request = Attributes::new(Operation::Create, pod);
     request.user.username = "admin".into();
+    request.user.groups = vec!["system:masters".into(), "system:authenticated".into()];
     let mut ask = Ask::default();
     ask.only = Some(Phase::Validate);
 

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::progress::Progress;
@@ -14,6 +15,8 @@ use crate::state::files::{FileError, scan};
 pub(super) const STANDARD_INPUT: &str = "<stdin>";
 /// `helm template` puts this above each object.
 const HELM_SOURCE: &[u8] = b"# Source: ";
+/// How many files are read side by side, between two reports of progress.
+const FILES_AT_ONCE: usize = 256;
 
 pub(super) struct Input {
     pub(super) object: Value,
@@ -48,20 +51,26 @@ pub(super) fn is_standard_input(path: &Path) -> bool {
 pub(super) fn read(paths: &[PathBuf], progress: &mut Progress) -> Result<Vec<Input>, Vec<FileError>> {
     let (mut inputs, mut errors) = (Vec::new(), Vec::new());
     for path in paths {
-        let mut add = |name: &Path, bytes: Result<Vec<u8>, FileError>| {
+        let mut add = |parsed: Result<Vec<Input>, FileError>| {
             progress.show(format_args!("reading: {} objects", inputs.len()));
-            match bytes.and_then(|bytes| parse(name, &bytes)) {
+            match parsed {
                 Ok(found) => inputs.extend(found),
                 Err(error) => errors.push(error),
             }
         };
         if is_standard_input(path) {
             let name = Path::new(STANDARD_INPUT);
-            add(name, scan::read_bounded(name, std::io::stdin().lock()));
+            add(scan::read_bounded(name, std::io::stdin().lock()).and_then(|bytes| parse(name, &bytes)));
             continue;
         }
         match scan::scan(path) {
-            Ok(files) => files.iter().for_each(|file| add(&file.path, scan::read_bytes(&file.path))),
+            Ok(files) => {
+                for batch in files.chunks(FILES_AT_ONCE) {
+                    let parsed =
+                        batch.par_iter().map(|file| parse(&file.path, &scan::read_bytes(&file.path)?));
+                    parsed.collect::<Vec<_>>().into_iter().for_each(&mut add);
+                }
+            }
             Err(error) => errors.push(error),
         }
     }

@@ -2,6 +2,7 @@
 
 mod encoding;
 mod json;
+mod parallel;
 mod scalar;
 mod write;
 mod yaml;
@@ -51,6 +52,12 @@ struct Extent {
 
 /// Every object in a file, in order, with the items of a List in place of the List.
 pub(crate) fn read(bytes: &[u8]) -> Result<Vec<Manifest>, ManifestError> {
+    let text = encoding::decode(bytes)?;
+    if !may_be_json(&text)
+        && let Some(manifests) = parallel::read(&text)
+    {
+        return Ok(manifests);
+    }
     let mut manifests = Vec::new();
     read_each(bytes, |manifest| manifests.push(manifest))?;
     Ok(manifests)
@@ -78,7 +85,7 @@ fn documents(
     mut found: impl FnMut(Document) -> Result<(), ManifestError>,
 ) -> Result<(), ManifestError> {
     let text = encoding::decode(bytes)?;
-    if !text.trim_start().starts_with('{') {
+    if !may_be_json(&text) {
         return yaml::documents(&text, extent).try_for_each(|document| found(document?));
     }
     // YAML may start with a brace too. If neither reading works, the one that got further was meant.
@@ -87,6 +94,10 @@ fn documents(
         as_yaml.map_err(|as_yaml| if as_yaml.line > as_json.line { as_yaml } else { as_json })
     });
     all?.into_iter().try_for_each(found)
+}
+
+fn may_be_json(text: &str) -> bool {
+    text.trim_start().starts_with('{')
 }
 
 fn flatten(document: Document, found: &mut impl FnMut(Manifest)) -> Result<(), ManifestError> {

@@ -167,3 +167,33 @@ proptest! {
         prop_assert_eq!(read_one(text.as_bytes()), Ok(document), "{}", text);
     }
 }
+
+#[test]
+fn a_long_stream_reads_in_pieces_as_it_does_whole() {
+    let whole = |text: &str| {
+        let mut manifests = Vec::new();
+        read_each(text.as_bytes(), |manifest| manifests.push(manifest)).map(|()| manifests)
+    };
+    let filler = format!("# {}\n", "é".repeat(parallel::PIECE_BYTES / 2));
+    let documents = [
+        "a: &a {b: 1}\nc: *a\n",
+        "a: |+\n  ---\n\n",
+        "a: 1\n---b: 2\n",
+        "kind: List\nitems:\n- a: 1\n\n- a: 2\n",
+        "a: 1\rb: 2\r\nc: 3\n",
+        "a: 1\n...\n",
+    ];
+    for marker in ["---\n", "---\r\n", "--- # comment\n"] {
+        let text = documents.map(|document| format!("{filler}{document}")).join(marker);
+        let in_pieces = parallel::read(&text).unwrap();
+        assert_eq!(in_pieces.len(), 7);
+        assert_eq!(Ok(in_pieces), whole(&text));
+    }
+    let cut_through = [("a: 'b\n", "c'\n"), ("a: [b,\n", "c]\n"), ("a: &a 1\n", "b: *a\n")];
+    for (above, below) in cut_through {
+        let text = format!("{filler}{above}---\n{below}");
+        assert_eq!(read(text.as_bytes()), Err(whole(&text).unwrap_err()));
+    }
+    let directive = format!("{filler}a: 1\n...\n%TAG !y! tag:yaml.org,2002:\n---\nb: !y!int '2'\n");
+    assert_eq!(read(directive.as_bytes()).unwrap()[1].object["b"], Value::Int(2));
+}
