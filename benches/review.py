@@ -6,7 +6,9 @@ import re
 import statistics
 import sys
 import tempfile
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 from chart import draw
@@ -25,44 +27,38 @@ from measure import (
     serving,
 )
 
-ROUNDS, CALLS = 5, 40_000
+ROUNDS, CALLS = 11, 20_000
 SHARES = (0.1, 0.25, 0.5, 0.75, 0.9)
 
 
+def dry_run(cluster: Cluster, case: dict) -> bool:
+    """Whether the verdict is the recorded one."""
+    reply = cluster.call("POST", cluster.path(case["submitted"], named=False), case["submitted"], params={"dryRun": "All"})
+    return reply.ok == case["expect"]["allowed"]
+
+
 def chain_microseconds(cluster: Cluster, calls: int) -> float:
-    """The admit and validate step metrics of dry-run creates, one at a time. The median of three runs."""
+    """The admit and validate step metrics of dry-run creates, one at a time."""
     def seconds() -> float:
         pattern = r'^apiserver_admission_step_admission_duration_seconds_sum\{operation="CREATE",rejected="false".* (\S+)$'
         return sum(map(float, re.findall(pattern, cluster.call("GET", "/metrics").text, re.MULTILINE)))
 
-    def once() -> float:
-        before = seconds()
-        for _ in range(calls):
-            cluster.must("POST", cluster.path(ALLOWED_POD["submitted"], named=False), ALLOWED_POD["submitted"], params={"dryRun": "All"})
-        return (seconds() - before) / calls * 1e6
-
-    return statistics.median(once() for _ in range(3))
+    before = seconds()
+    if not all(dry_run(cluster, ALLOWED_POD) for _ in range(calls)):
+        sys.exit("kube-apiserver refused the Pod")
+    return (seconds() - before) / calls * 1e6
 
 
-def reference() -> list[tuple[float, float]]:
-    """kube-apiserver's chain time and resident memory, without and with the policies."""
-    def add(objects: list[dict]) -> None:
-        for obj in copy.deepcopy(objects):
+@contextmanager
+def reference(state: list[dict], cases: list[dict]) -> Iterator[Cluster]:
+    """A kube-apiserver with this state, once it answers the cases as recorded."""
+    with tempfile.TemporaryDirectory() as home, closing(Cluster(Path(home))) as cluster:
+        for obj in copy.deepcopy(state):
             del obj["metadata"]["resourceVersion"]
             if cluster.call("POST", cluster.path(obj, named=False), obj).ok and obj["kind"] == "ResourceQuota":
                 cluster.patch(obj, {"status": obj["status"]}, "status")
-
-    def answers_as_recorded(case: dict) -> bool:
-        reply = cluster.call("POST", cluster.path(case["submitted"], named=False), case["submitted"], params={"dryRun": "All"})
-        return reply.ok == case["expect"]["allowed"]
-
-    with tempfile.TemporaryDirectory() as home, closing(Cluster(Path(home))) as cluster:
-        add(WITHOUT_POLICIES)
-        eventually(lambda: answers_as_recorded(ALLOWED_POD))
-        plain = chain_microseconds(cluster, 1000), mebibytes(cluster.process)
-        add([obj for obj in WITH_POLICIES if obj not in WITHOUT_POLICIES])
-        eventually(lambda: all(answers_as_recorded(case) for case in RECORDING["cases"] if "submitted" in case))
-        return [plain, (chain_microseconds(cluster, 100), mebibytes(cluster.process))]
+        eventually(lambda: all(dry_run(cluster, case) for case in cases if "submitted" in case))
+        yield cluster
 
 
 def enlarged(times: int) -> dict:
@@ -74,29 +70,32 @@ def enlarged(times: int) -> dict:
     return {"request": request}
 
 
-def curve(load: Load, peak: float) -> list[tuple[float, float]]:
-    """p99 against offered load, each the median of three runs."""
-    def p99(rate: int) -> float:
-        return latency(load.ghz(f"--rps={rate}", f"--concurrency={IN_FLIGHT}", f"--total={2 * rate}"), 99)
+def in_turns(rounds: int, measures: Sequence[Callable[[], float]]) -> list[float]:
+    """The median of each. They take turns, so that a machine whose speed drifts treats them alike."""
+    return list(map(statistics.median, zip(*([measure() for measure in measures] for _ in range(rounds)), strict=True)))
 
-    return [(share * peak, statistics.median(p99(int(share * peak)) for _ in range(3))) for share in SHARES]
+
+def p99_at(load: Load, rate: int) -> float:
+    return latency(load.ghz(f"--rps={rate}", f"--concurrency={IN_FLIGHT}", f"--total={2 * rate}"), 99)
 
 
 def main() -> None:
     with serving(WITHOUT_POLICIES) as plain, serving(WITH_POLICIES) as guarded:
         loads = {"echo": Load.of(plain, rpc=ECHO), "default plugins": Load.of(plain), "20 policies": Load.of(guarded)}
-        large = Load.of(plain, enlarged(10))
-        rounds = [[load.cost(CALLS) for load in loads.values()] + [large.cost(CALLS // 10)] for _ in range(ROUNDS)]
-        echo, default, policies, tenfold = map(statistics.median, zip(*rounds, strict=True))
-        if "--cost" in sys.argv:
-            return print(f"echo {echo:.1f}, default {default:.1f}, policies {policies:.1f}, tenfold {tenfold:.1f} us a call")
-        rates = [load.saturate(CALLS) for load in loads.values()]
+        with reference(WITHOUT_POLICIES, [ALLOWED_POD]) as real_plain, reference(WITH_POLICIES, RECORDING["cases"]) as real_guarded:
+            echo, default, policies, tenfold, *chains = in_turns(ROUNDS, [
+                *(partial(load.cost, CALLS) for load in loads.values()), partial(Load.of(plain, enlarged(10)).cost, CALLS // 10),
+                partial(chain_microseconds, real_plain, 300), partial(chain_microseconds, real_guarded, 40)])
+            real = list(zip(chains, (mebibytes(real_plain.process), mebibytes(real_guarded.process)), strict=True))
+        rates = in_turns(ROUNDS, [partial(load.saturate, CALLS) for load in loads.values()])
         # ghz shares the cores, so its peak is far below h2load's.
         peak = loads["20 policies"].ghz(f"--concurrency={IN_FLIGHT}", "--total=20000")["rps"]
-        curves = {name: curve(load, peak) for name, load in loads.items()}
+        curves: dict[str, list[tuple[float, float]]] = {name: [] for name in loads}
+        for offered in (int(share * peak) for share in SHARES):
+            for name, slow in zip(loads, in_turns(5, [partial(p99_at, load, offered) for load in loads.values()]), strict=True):
+                curves[name].append((offered, slow))
         resident = [mebibytes(admitd.process) for admitd in (plain, plain, guarded)]
     (ROOT / "docs/latency.svg").write_text(draw(curves))
-    real = reference()
 
     half = [points[SHARES.index(0.5)][1] for points in curves.values()]
     print(f"| | CPU a call | calls/s | p99 at {peak / 2:.0f} calls/s | resident |\n|---|---|---|---|---|")
