@@ -4,7 +4,6 @@ import copy
 import json
 import re
 import statistics
-import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -31,8 +30,7 @@ ROUNDS, CALLS = 11, 20_000
 SHARES = (0.1, 0.25, 0.5, 0.75, 0.9)
 
 
-def dry_run(cluster: Cluster, case: dict) -> bool:
-    """Whether the verdict is the recorded one."""
+def answers_as_recorded(cluster: Cluster, case: dict) -> bool:
     reply = cluster.call("POST", cluster.path(case["submitted"], named=False), case["submitted"], params={"dryRun": "All"})
     return reply.ok == case["expect"]["allowed"]
 
@@ -44,8 +42,8 @@ def chain_microseconds(cluster: Cluster, calls: int) -> float:
         return sum(map(float, re.findall(pattern, cluster.call("GET", "/metrics").text, re.MULTILINE)))
 
     before = seconds()
-    if not all(dry_run(cluster, ALLOWED_POD) for _ in range(calls)):
-        sys.exit("kube-apiserver refused the Pod")
+    for _ in range(calls):
+        cluster.must("POST", cluster.path(ALLOWED_POD["submitted"], named=False), ALLOWED_POD["submitted"], params={"dryRun": "All"})
     return (seconds() - before) / calls * 1e6
 
 
@@ -57,7 +55,7 @@ def reference(state: list[dict], cases: list[dict]) -> Iterator[Cluster]:
             del obj["metadata"]["resourceVersion"]
             if cluster.call("POST", cluster.path(obj, named=False), obj).ok and obj["kind"] == "ResourceQuota":
                 cluster.patch(obj, {"status": obj["status"]}, "status")
-        eventually(lambda: all(dry_run(cluster, case) for case in cases if "submitted" in case))
+        eventually(lambda: all(answers_as_recorded(cluster, case) for case in cases if "submitted" in case))
         yield cluster
 
 
