@@ -1,13 +1,13 @@
 //! What the targets in .fuzz do with an input. Each panics if a promise is broken. This is no part of the API.
 
+use crate::api::{Catalog, DisabledFields, decode_protobuf, prepare};
 use crate::cel::{
     Answer, BINDING_BUDGET, Evaluation, Input, Inputs, Pace, Program, Question, ResourceCheck, ResultType,
     Scope, Variables,
 };
+use crate::manifest;
 use crate::object::patch::{self, Patch};
-use crate::object::{
-    Catalog, DisabledFields, GroupVersionKind, Quantity, Value, decode_protobuf, manifests, prepare,
-};
+use crate::object::{GroupVersionKind, Quantity, Value};
 use crate::server::{Query, ResourcePath};
 
 /// Manifests in any encoding. What is read can be written and read again.
@@ -17,10 +17,10 @@ pub fn documents(input: &[u8]) {
     {
         assert_eq!(serde_json::from_str(json).ok(), Some(value));
     }
-    for manifest in manifests::read(input).unwrap_or_default() {
+    for manifest in manifest::read(input).unwrap_or_default() {
         let json = manifest.object.to_json();
         assert_eq!(Value::parse(&json).ok().map(|again| again.to_json()), Some(json));
-        assert!(manifests::read_one(manifests::to_yaml(&manifest.object).as_bytes()).is_ok());
+        assert!(manifest::read_one(manifest::to_yaml(&manifest.object).as_bytes()).is_ok());
         enter(manifest.object);
     }
 }

@@ -18,19 +18,24 @@
 //! ```
 
 pub mod admission;
-mod assembly;
+mod api;
+mod authz;
 mod cel;
+mod check;
 pub mod cli;
 mod crypto;
+mod engine;
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub mod fuzzing;
+mod manifest;
 pub mod object;
 pub mod plugins;
+mod rules;
 mod server;
 pub mod state;
 mod telemetry;
 
-pub use assembly::{Builder, Engine, Handles, StartError};
 /// For implementing [`Mutating`](admission::Mutating) and [`Validating`](admission::Validating).
 pub use async_trait::async_trait;
+pub use engine::{Builder, Engine, Handles, StartError};

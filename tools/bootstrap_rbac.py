@@ -4,7 +4,7 @@
 Against a fresh kube-apiserver with --authorization-mode=RBAC:
 
     kubectl get clusterroles,roles,clusterrolebindings,rolebindings -A -o json |
-        tools/bootstrap_rbac.py v1.34.3 > src/state/rbac/bootstrap.txt
+        tools/bootstrap_rbac.py v1.34.3 > src/authz/rbac/bootstrap.txt
 """
 
 import json

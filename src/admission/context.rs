@@ -8,7 +8,8 @@ use tokio::time::Instant;
 
 use super::warnings::Warnings;
 use super::{Ask, Attributes, Decision, Denial, Outcome, Phase, Reinvocation, Status, Step, Verdict};
-use crate::object::{ApiType, Text, Value};
+use crate::api::ApiType;
+use crate::object::{Text, Value};
 use crate::state::Store;
 
 /// With this many denials found, a request for all violations stops too.

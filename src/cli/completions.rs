@@ -7,7 +7,7 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 
 use super::Cli;
-use crate::assembly::StartError;
+use crate::engine::StartError;
 
 pub(super) fn run(shell: Shell) -> Result<ExitCode, StartError> {
     // The generator panics if it cannot write.

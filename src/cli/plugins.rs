@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use crate::assembly::{Selection, StartError};
+use crate::engine::{Selection, StartError};
 use crate::plugins::Registry;
 
 pub(super) fn run(registry: &Registry, selection: &Selection) -> Result<ExitCode, StartError> {

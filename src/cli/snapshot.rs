@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use crate::assembly::{Builder, Front, Options, StartError};
-use crate::object::manifests::to_yaml;
+use crate::engine::{Builder, Front, Options, StartError};
+use crate::manifest::to_yaml;
 use crate::state::cluster::Authorization;
 use crate::telemetry::LogOptions;
 

@@ -11,7 +11,7 @@ const SCAN_LIMIT: usize = 32;
 
 /// `a == b`, without a call of `memcmp` for the lengths that most keys have.
 #[inline]
-pub(super) fn same_key(a: &str, b: &str) -> bool {
+pub(crate) fn same_key(a: &str, b: &str) -> bool {
     fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
         a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
     }
@@ -26,7 +26,7 @@ pub(super) fn same_key(a: &str, b: &str) -> bool {
 
 /// `a.cmp(b)`. The first byte mostly settles it.
 #[inline]
-pub(super) fn key_order(a: &str, b: &str) -> Ordering {
+pub(crate) fn key_order(a: &str, b: &str) -> Ordering {
     a.bytes().next().cmp(&b.bytes().next()).then_with(|| a.cmp(b))
 }
 
@@ -41,7 +41,7 @@ impl Map {
     }
 
     /// The caller has sorted the entries and made sure that no key repeats.
-    pub(super) fn from_sorted(entries: Vec<(Text, Value)>) -> Self {
+    pub(crate) fn from_sorted(entries: Vec<(Text, Value)>) -> Self {
         Self(entries.into())
     }
 

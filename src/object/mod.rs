@@ -1,21 +1,14 @@
 //! Kubernetes objects: the JSON document and what can be done with one.
 
 mod aggregate;
-pub(crate) mod claim;
 mod compact;
-mod defaults;
 mod identity;
 mod json;
-pub(crate) mod manifests;
-mod map;
+pub(crate) mod map;
 mod meta;
 pub(crate) mod patch;
-mod prepare;
 mod quantity;
-pub(crate) mod quota;
 mod quote;
-pub(crate) mod resources;
-mod schema;
 pub(crate) mod secret;
 mod selector;
 pub(crate) mod syntax;
@@ -25,12 +18,8 @@ pub(crate) use aggregate::aggregate;
 pub use identity::{GroupVersionKind, GroupVersionResource, UserInfo};
 pub use json::JsonError;
 pub use map::Map;
-pub(crate) use prepare::{DisabledFields, generate_name, is_best_effort, name_requester, prepare};
 pub(crate) use quantity::Quantity;
 pub(crate) use quote::quote;
-pub(crate) use schema::{
-    ApiType, Catalog, CustomResource, ProtobufError, UnknownField, decode_protobuf, transplant,
-};
 pub(crate) use selector::{Selector, SelectorError};
 pub use value::{List, Text, Value};
 

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use async_trait::async_trait;
 
 use super::Registration;
-use super::faults::aggregate;
-use super::pod::{CONTAINER_LISTS, containers, containers_mut};
+use super::framework::faults::aggregate;
+use super::framework::pod::{CONTAINER_LISTS, containers, containers_mut};
 use crate::admission::{
     Attributes, Context, Mutating, Operation, Plugin, Status, Target, Validating, Verdict,
 };

@@ -6,7 +6,8 @@ use async_trait::async_trait;
 
 use super::{Registration, Setup};
 use crate::admission::{Attributes, Context, Mutating, Operation, Plugin, Target, Verdict};
-use crate::object::{Text, claim};
+use crate::api::claim;
+use crate::object::Text;
 use crate::state::kind::STORAGE_CLASS;
 use crate::state::{Kind, Reader, Store};
 

@@ -9,8 +9,10 @@ use smol_str::format_smolstr;
 
 use super::Registration;
 use crate::admission::{Attributes, Context, Operation, Plugin, Status, Target, Validating, Verdict};
-use crate::object::{Catalog, GroupVersionKind, GroupVersionResource, Text, Value, quote};
-use crate::state::{Authorizer, Question, Store};
+use crate::api::Catalog;
+use crate::authz::{Authorizer, Question};
+use crate::object::{GroupVersionKind, GroupVersionResource, Text, Value, quote};
+use crate::state::Store;
 
 pub(super) fn registration() -> Registration {
     Registration::validating("OwnerReferencesPermissionEnforcement", |setup| {

@@ -4,7 +4,7 @@ use async_trait::async_trait;
 
 use super::Registration;
 use crate::admission::{Attributes, Context, Operation, Plugin, Status, Target, Validating, Verdict};
-use crate::object::claim::storage_class;
+use crate::api::claim::storage_class;
 use crate::object::{Quantity, Value};
 use crate::state::kind::STORAGE_CLASS;
 use crate::state::{Reader, Store};

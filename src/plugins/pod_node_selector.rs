@@ -9,8 +9,8 @@ use async_trait::async_trait;
 use serde::Deserialize;
 
 use super::Registration;
-use super::faults::InvalidValue;
-use super::pod::{conflicting_key, extend_node_selector};
+use super::framework::faults::InvalidValue;
+use super::framework::pod::{conflicting_key, extend_node_selector};
 use crate::admission::{
     Attributes, Context, Mutating, Operation, Plugin, Rejection, Status, Target, Validating, Verdict,
 };

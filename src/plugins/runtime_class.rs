@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use super::faults::impossible_name;
-use super::pod::extend_node_selector;
-use super::{Registration, tolerations};
+use super::Registration;
+use super::framework::faults::impossible_name;
+use super::framework::pod::extend_node_selector;
+use super::framework::tolerations;
 use crate::admission::{
     Attributes, Context, Mutating, Operation, Plugin, Rejection, Status, Target, Validating, Verdict,
 };
-use crate::object::resources::amounts;
+use crate::api::resources::amounts;
 use crate::object::{Value, quote};
 use crate::state::{Kind, Reader, Store, Stored};
 

@@ -8,7 +8,8 @@ use tokio::sync::watch;
 
 use super::kind::GroupKind;
 use super::store::Definition;
-use super::{Authorizer, Compiled, Kind, Live, Reader, Store, Stored};
+use super::{Compiled, Kind, Live, Reader, Store, Stored};
+use crate::authz::Authorizer;
 use crate::object::GroupVersionKind;
 
 /// What the enabled plugins need of one kind.
@@ -66,7 +67,7 @@ impl State {
         if let Some(authorizer) = self.live.as_ref().and_then(|live| live.authorizer()) {
             return authorizer;
         }
-        Arc::new(super::rbac::Rbac::new(self))
+        Arc::new(crate::authz::rbac::Rbac::new(self))
     }
 
     /// A reader for these fields of a kind, or with none for whole objects.

@@ -1,6 +1,7 @@
 //! The kinds of object that plugins read.
 
-use crate::object::{ApiType, GroupVersionKind, GroupVersionResource, Text};
+use crate::api::ApiType;
+use crate::object::{GroupVersionKind, GroupVersionResource, Text};
 
 /// Names a table of the store. An object is the same object at every version.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

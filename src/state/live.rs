@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use super::{Authorizer, Kind, Stored};
+use super::{Kind, Stored};
+use crate::authz::Authorizer;
 use crate::object::{Text, Value};
 
 /// Why the source of the state gave no answer. It is never to be taken for "not found".

@@ -1,6 +1,5 @@
 //! The cluster state that plugins read, and where it comes from.
 
-mod authorizer;
 pub(crate) mod cluster;
 mod embedded;
 pub(crate) mod files;
@@ -8,13 +7,11 @@ mod handle;
 pub(crate) mod kind;
 mod live;
 pub(crate) mod quota;
-mod rbac;
 mod reader;
 mod store;
 mod stored;
 mod table;
 
-pub(crate) use authorizer::{Answer, Authorizer, Question};
 pub(crate) use handle::State;
 pub use kind::Kind;
 pub(crate) use live::{Live, LiveError, WriteError};

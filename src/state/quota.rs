@@ -1,8 +1,8 @@
 //! ResourceQuotas in the state, and the status that the quota controller would give a hand-written one.
 
 use super::{Compiled, Kind, Origin, Store, Stored};
-use crate::object::quota::{Evaluator, PodRules, Quota, is_measured};
-use crate::object::resources::{ResourceList, add_to};
+use crate::api::quota::{Evaluator, PodRules, Quota, is_measured};
+use crate::api::resources::{ResourceList, add_to};
 use crate::object::{GroupVersionKind, Value, quote};
 
 impl Compiled for Quota {

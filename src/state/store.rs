@@ -11,7 +11,8 @@ use foldhash::fast::RandomState;
 use super::kind::{CUSTOM_RESOURCE_DEFINITION, GroupKind};
 use super::table::Table;
 use super::{Compiled, Kind, Stored};
-use crate::object::{Catalog, CustomResource, GroupVersionKind, GroupVersionResource, Value};
+use crate::api::{Catalog, CustomResource};
+use crate::object::{GroupVersionKind, GroupVersionResource, Value};
 
 /// A value worked out from all objects of some kinds, such as an index. It is rebuilt when one changes.
 pub(crate) trait Derived: Send + Sync + 'static {

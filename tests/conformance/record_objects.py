@@ -23,7 +23,7 @@ from hooks import Hooks
 from record import NOT_ON_PLAIN, must, slim, tap, write
 
 HERE = Path(__file__).resolve().parent
-TABLE = HERE.parent.parent / "src/object/schema/table.txt"
+TABLE = HERE.parent.parent / "src/api/schema/table.txt"
 # For each scalar shape: its zero, then other values.
 SCALARS: dict[str, list[Any]] = {
     "bool": [False, True], "int32": [0, 7, -1], "int64": [0, 9007199254740993, -1], "float64": [0, 1.5, 2.0],

@@ -8,9 +8,9 @@ use smol_str::format_smolstr;
 
 use super::{GROUP, REQUESTS};
 use crate::admission::{Attributes, Context, Operation, Plugin, Status, Target, Validating, Verdict};
+use crate::authz::{Authorizer, Question};
 use crate::object::{GroupVersionResource, Value, quote};
 use crate::plugins::Registration;
-use crate::state::{Authorizer, Question};
 
 pub(in crate::plugins) fn approval_registration() -> Registration {
     Registration::validating("CertificateApproval", |setup| {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::object::resources::{ResourceList, resource_list};
+use crate::api::resources::{ResourceList, resource_list};
 use crate::object::{Quantity, Text, Value};
 
 /// Above this, thousandths would not fit in 64 bits.

@@ -1,9 +1,9 @@
 //! A LimitRange, compiled: its defaults, and which bounds apply to what.
 
 use super::bounds::{Asked, Bounds};
-use crate::object::resources::{amounts, container_totals};
+use crate::api::resources::{amounts, container_totals};
 use crate::object::{Map, Quantity, Text, Value};
-use crate::plugins::pod::containers_mut;
+use crate::plugins::framework::pod::containers_mut;
 use crate::state::{Compiled, Derived, Kind, Store};
 
 const ANNOTATION: &str = "kubernetes.io/limit-ranger";

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::*;
 use crate::admission::Ask;
 use crate::object::{GroupVersionResource, Value, document};
-use crate::plugins::fake_cluster::FakeCluster;
+use crate::plugins::framework::fake_cluster::FakeCluster;
 use crate::state::{Compiled, Origin, State};
 
 fn range(namespace: &str, item: &Value) -> Value {

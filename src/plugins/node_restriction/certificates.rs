@@ -5,7 +5,7 @@ use crate::admission::{Attributes, Operation, Status, Verdict};
 use crate::object::{Value, quote};
 use crate::plugins::Setup;
 use crate::plugins::certificates::Subject;
-use crate::plugins::pod::MIRROR_ANNOTATION;
+use crate::plugins::framework::pod::MIRROR_ANNOTATION;
 use crate::state::Reader;
 use crate::state::kind::SERVICE_ACCOUNT;
 

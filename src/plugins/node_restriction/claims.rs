@@ -2,9 +2,9 @@
 
 use super::Kubelet;
 use crate::admission::{Attributes, Operation, Verdict};
+use crate::api::resources::resource_list;
 use crate::object::Value;
 use crate::object::patch::{self, diff};
-use crate::object::resources::resource_list;
 
 const FREE_METADATA: [&str; 2] = ["managedFields", "resourceVersion"];
 const FREE_STATUS: [&str; 4] = ["allocatedResourceStatuses", "allocatedResources", "capacity", "conditions"];

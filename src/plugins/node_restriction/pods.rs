@@ -4,7 +4,7 @@ use super::Kubelet;
 use super::references::first_reference;
 use crate::admission::{Attributes, Operation, Verdict};
 use crate::object::quote;
-use crate::plugins::pod::MIRROR_ANNOTATION;
+use crate::plugins::framework::pod::MIRROR_ANNOTATION;
 
 pub(super) fn check(kubelet: &Kubelet) -> Verdict {
     let Attributes { operation, subresource, name, .. } = kubelet.request;

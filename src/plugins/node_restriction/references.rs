@@ -1,7 +1,7 @@
 //! Whether a Pod refers to other API objects.
 
 use crate::object::{Value, quote};
-use crate::plugins::pod::{containers, secret_names, volume_projections};
+use crate::plugins::framework::pod::{containers, secret_names, volume_projections};
 
 /// Volume sources that need no object, but for a secret that they may name.
 const SELF_CONTAINED: &str = "awsElasticBlockStore azureDisk cephfs cinder downwardAPI emptyDir fc flexVolume \

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::drivers::Drivers;
 use super::{Kubelet, POD};
 use crate::admission::{Attributes, Verdict};
+use crate::authz::{Authorizer, Question};
 use crate::object::{Value, aggregate, quote};
 use crate::plugins::Setup;
-use crate::plugins::pod::volume_projections;
-use crate::state::{Authorizer, Question, Store};
+use crate::plugins::framework::pod::volume_projections;
+use crate::state::Store;
 
 pub(super) async fn check(kubelet: &Kubelet<'_>) -> Verdict {
     let bound = &kubelet.request.object["spec"]["boundObjectRef"];

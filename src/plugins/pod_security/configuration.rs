@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::policy::{Mode, Policy};
 use crate::object::{Value, quote, syntax};
-use crate::plugins::faults::{InvalidValue, aggregate};
+use crate::plugins::framework::faults::{InvalidValue, aggregate};
 
 const GROUP: &str = "pod-security.admission.config.k8s.io";
 const VERSIONS: [&str; 3] = ["v1", "v1beta1", "v1alpha1"];

@@ -10,7 +10,7 @@ use super::PodSecurity;
 use super::policy::{Mode, Policy, Standard, labels_of};
 use crate::admission::{Attributes, Context, Operation, Verdict};
 use crate::object::{Value, quote};
-use crate::plugins::faults::invalid_object;
+use crate::plugins::framework::faults::invalid_object;
 use crate::state::kind::POD;
 use crate::state::{LiveError, Origin, Store, Stored};
 

@@ -6,7 +6,7 @@ use super::PodSecurity;
 use super::policy::{Mode, Policy, Standard};
 use crate::admission::{Attributes, Context, Operation, Status, Verdict};
 use crate::object::{GroupVersionResource, Value, quote};
-use crate::plugins::faults::aggregate;
+use crate::plugins::framework::faults::aggregate;
 
 const ENFORCED: &str = "pod-security.kubernetes.io/enforce-policy";
 const AUDIT_VIOLATIONS: &str = "pod-security.kubernetes.io/audit-violations";

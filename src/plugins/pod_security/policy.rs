@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use crate::object::Value;
-use crate::plugins::faults::InvalidValue;
+use crate::plugins::framework::faults::InvalidValue;
 
 const LABEL_PREFIX: &str = "pod-security.kubernetes.io/";
 

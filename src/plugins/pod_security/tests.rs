@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::*;
 use crate::admission::{Ask, Rejection};
 use crate::object::{GroupVersionResource, Value, document};
-use crate::plugins::fake_cluster::FakeCluster;
+use crate::plugins::framework::fake_cluster::FakeCluster;
 use crate::state::State;
 
 fn baseline_namespace() -> Value {

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::object::{Map, Value, syntax};
-use crate::plugins::faults::{InvalidValue, aggregate};
+use crate::plugins::framework::faults::{InvalidValue, aggregate};
 
 const API_VERSION: &str = "podtolerationrestriction.admission.k8s.io/v1alpha1";
 

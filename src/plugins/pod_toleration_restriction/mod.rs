@@ -7,11 +7,13 @@ mod configuration;
 
 use async_trait::async_trait;
 
-use super::{Registration, tolerations};
+use super::Registration;
+use super::framework::tolerations;
 use crate::admission::{
     Attributes, Context, Mutating, Operation, Plugin, Rejection, Status, Target, Validating, Verdict,
 };
-use crate::object::{Value, document, is_best_effort};
+use crate::api::is_best_effort;
+use crate::object::{Value, document};
 use crate::state::kind::NAMESPACE;
 use crate::state::{Reader, Store};
 use configuration::Configuration;

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::Rules;
 use super::params::ParamRef;
 use crate::object::Value;
-use crate::plugins::matcher::Matcher;
+use crate::rules::matcher::Matcher;
 use crate::state::{Compiled, Kind};
 
 pub(super) struct Binding<R> {

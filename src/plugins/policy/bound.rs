@@ -7,7 +7,7 @@ use super::Rules;
 use super::binding::Binding;
 use super::definition::Policy;
 use super::params::ParamKind;
-use crate::plugins::matcher::Index;
+use crate::rules::matcher::Index;
 use crate::state::kind::CUSTOM_RESOURCE_DEFINITION;
 use crate::state::{Derived, Kind, Origin, Store};
 

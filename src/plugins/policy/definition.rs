@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::Rules;
 use crate::cel::{Scope, Variables};
 use crate::object::{GroupVersionKind, Value};
-use crate::plugins::expressions::Conditions;
-use crate::plugins::matcher::Matcher;
+use crate::rules::expressions::Conditions;
+use crate::rules::matcher::Matcher;
 use crate::state::{Compiled, Kind};
 
 pub(super) struct Policy<R> {

@@ -12,8 +12,8 @@ use super::metrics::Metrics;
 use crate::admission::{Attributes, Context, Operation, Outcome, Plugin, Rejection, Step, Target};
 use crate::object::Value;
 use crate::plugins::Setup;
-use crate::plugins::expressions::{Evaluator, Runner};
-use crate::plugins::matcher::{Match, Matched, Miss, Surroundings, exempt_from_policies};
+use crate::rules::expressions::{Evaluator, Runner};
+use crate::rules::matcher::{Match, Matched, Miss, Surroundings, exempt_from_policies};
 use crate::state::kind::NAMESPACE;
 use crate::state::{Live, Reader, Store};
 

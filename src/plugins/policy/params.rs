@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::object::{Catalog, GroupVersionKind, Selector, Text, Value};
+use crate::api::Catalog;
+use crate::object::{GroupVersionKind, Selector, Text, Value};
 use crate::state::{Kind, Live, Origin, Store, Stored};
 
 /// A policy's `paramKind`, among the known types.

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::demand::Demand;
 use crate::admission::{Attributes, Operation};
+use crate::api::quota::{Evaluator, Quota};
+use crate::api::resources::ResourceList;
 use crate::object::Text;
-use crate::object::quota::{Evaluator, Quota};
-use crate::object::resources::ResourceList;
 use crate::state::Stored;
 
 pub(super) struct Assessment {

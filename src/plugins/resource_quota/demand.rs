@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::object::quota::Quota;
-use crate::object::resources::{ResourceList, add_to};
+use crate::api::quota::Quota;
+use crate::api::resources::{ResourceList, add_to};
 use crate::object::{Quantity, Text, Value};
 use crate::state::Stored;
 

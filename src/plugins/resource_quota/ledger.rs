@@ -9,8 +9,8 @@ use tokio::sync::mpsc::error::TrySendError;
 use tokio::sync::{mpsc, oneshot};
 
 use super::demand::{Demand, with_usage};
+use crate::api::quota::Quota;
 use crate::object::Text;
-use crate::object::quota::Quota;
 use crate::state::{Compiled, Live, Stored, WriteError};
 
 /// How long a request waits, through any number of conflicts. It is kube-apiserver's figure.

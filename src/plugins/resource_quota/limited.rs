@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::assess::{Assessment, listed};
 use crate::admission::{Attributes, Status, Verdict};
-use crate::object::quota::{Evaluator, Measure, Quota, Scope};
+use crate::api::quota::{Evaluator, Measure, Quota, Scope};
 use crate::object::{GroupVersionResource, Text, Value};
 use crate::plugins::{Setup, SetupError};
 use crate::state::Stored;

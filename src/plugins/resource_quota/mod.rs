@@ -20,8 +20,8 @@ use super::{Registration, Setup, SetupError};
 use crate::admission::{
     Attributes, Context, Operation, Plugin, Status, Target, Undecided, Validating, Verdict,
 };
+use crate::api::quota::{Evaluator, Measure, PodRules, Quota};
 use crate::object::Text;
-use crate::object::quota::{Evaluator, Measure, PodRules, Quota};
 use crate::state::{Compiled, Derived, Kind, Origin, Reader, Store};
 
 pub(super) fn registration() -> Registration {

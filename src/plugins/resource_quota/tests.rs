@@ -7,10 +7,9 @@ use futures::future::join_all;
 use super::*;
 use crate::admission::{Ask, Phase, Rejection};
 use crate::object::{GroupVersionResource, Value, document};
-use crate::plugins::fake_cluster::FakeCluster;
-use crate::state::State;
-use crate::state::Stored;
+use crate::plugins::framework::fake_cluster::FakeCluster;
 use crate::state::quota::fill_status;
+use crate::state::{State, Stored};
 
 fn quota(name: &str, resource: &str, hard: u32, used: u32) -> Value {
     document!({

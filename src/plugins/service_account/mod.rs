@@ -14,8 +14,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 
 use super::Registration;
-use super::faults::impossible_name;
-use super::pod::MIRROR_ANNOTATION;
+use super::framework::faults::impossible_name;
+use super::framework::pod::MIRROR_ANNOTATION;
 use crate::admission::{
     Attributes, Context, Mutating, Operation, Phase, Plugin, Status, Target, Validating, Verdict,
 };

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt::Arguments;
 
 use crate::object::Value;
-use crate::plugins::pod::{secret_names, volume_projections};
+use crate::plugins::framework::pod::{secret_names, volume_projections};
 
 const ENFORCE_ANNOTATION: &str = "kubernetes.io/enforce-mountable-secrets";
 /// A fault repeats its container's name, so without a bound a request could ask for far more text than it holds.

@@ -1,7 +1,8 @@
 //! The projected volume that holds a Pod's API token, and its mounts.
 
-use crate::object::{Text, Value, document, generate_name};
-use crate::plugins::pod::containers_mut;
+use crate::api::generate_name;
+use crate::object::{Text, Value, document};
+use crate::plugins::framework::pod::containers_mut;
 
 const VOLUME_PREFIX: &str = "kube-api-access-";
 const MOUNT_PATH: Text = Text::new_static("/var/run/secrets/kubernetes.io/serviceaccount");

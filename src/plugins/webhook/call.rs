@@ -13,7 +13,7 @@ use super::reply::Reply;
 use super::{WebhookSettings, review};
 use crate::admission::{Attributes, Context, Status, Undecided};
 use crate::object::quote;
-use crate::plugins::matcher::Matched;
+use crate::rules::matcher::Matched;
 
 /// A webhook that a request is to be sent to.
 pub(super) struct Call<'a> {

@@ -15,9 +15,9 @@ use super::reply::Reply;
 use super::selector::Selector;
 use crate::admission::{Attributes, Context, Operation, Outcome, Plugin, Status, Target};
 use crate::object::{GroupVersionResource, Value, quote};
-use crate::plugins::expressions::Evaluator;
-use crate::plugins::matcher::{Surroundings, exempt_from_webhooks};
 use crate::plugins::{Setup, SetupError};
+use crate::rules::expressions::Evaluator;
+use crate::rules::matcher::{Surroundings, exempt_from_webhooks};
 use crate::state::kind::NAMESPACE;
 use crate::state::{Reader, Store};
 

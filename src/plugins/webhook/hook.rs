@@ -7,8 +7,8 @@ use super::call::Line;
 use super::client::Endpoint;
 use super::review::Version;
 use crate::object::{Text, Value};
-use crate::plugins::expressions::Conditions;
-use crate::plugins::matcher::{Index, Matcher};
+use crate::rules::expressions::Conditions;
+use crate::rules::matcher::{Index, Matcher};
 use crate::state::{Compiled, Derived, Kind, Origin, Store};
 
 const GROUP: &str = "admissionregistration.k8s.io";

@@ -14,8 +14,9 @@ use super::dispatcher::{Dispatcher, End, Passed, annotation_key, heed};
 use super::hook::{Hook, Hooks};
 use super::reply::{JSON_PATCH, Reply};
 use crate::admission::{Attributes, Context, Mutating, Verdict};
+use crate::api::ApiType;
 use crate::object::patch::{self, Patch};
-use crate::object::{ApiType, Value, quote};
+use crate::object::{Value, quote};
 use crate::plugins::Registration;
 
 pub(in crate::plugins) fn registration() -> Registration {

@@ -7,7 +7,8 @@ use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 
 use super::review::{KIND, Version};
 use crate::admission::Status;
-use crate::object::{Value, manifests, quote};
+use crate::manifest;
+use crate::object::{Value, quote};
 
 const BASE64: GeneralPurpose =
     GeneralPurpose::new(&STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));
@@ -91,7 +92,7 @@ pub(super) fn read_review(
         // Kubernetes also takes YAML, and the last of two equal keys.
         let lenient = match text.trim_start().starts_with('{') {
             true => serde_json::from_str::<serde_json::Value>(&text).ok().map(Value::from),
-            false => manifests::read_one(body).ok().filter(|review| review.as_map().is_some()),
+            false => manifest::read_one(body).ok().filter(|review| review.as_map().is_some()),
         };
         lenient.ok_or_else(|| format!("the body is not JSON: {:.200}", cause.to_string()))
     })?;

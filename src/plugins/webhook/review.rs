@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::admission::Attributes;
 use crate::object::{GroupVersionKind, GroupVersionResource, UserInfo, Value};
-use crate::plugins::matcher::{ConversionError, Matched};
+use crate::rules::matcher::{ConversionError, Matched};
 
 pub(super) const KIND: &str = "AdmissionReview";
 /// Enough for the review of a typical Pod.

@@ -5,8 +5,8 @@ use super::hook::{Hook, SideEffects};
 use crate::admission::{Attributes, Context, Outcome, Rejection, Status};
 use crate::object::{GroupVersionResource, Value};
 use crate::plugins::LEFT_OUT;
-use crate::plugins::expressions::{Met, Runner, Sight};
-use crate::plugins::matcher::{Match, Surroundings};
+use crate::rules::expressions::{Met, Runner, Sight};
+use crate::rules::matcher::{Match, Surroundings};
 
 /// Finds the webhooks that one request is due to, and gives the others their steps.
 pub(super) struct Selector<'a> {

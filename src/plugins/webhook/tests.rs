@@ -1,7 +1,7 @@
 //! The two switches that no flag of `serve` sets. The other tests use real servers, in tests/service.
 
 use crate::admission::{Ask, Attributes, Operation, Outcome};
-use crate::assembly::{Builder, Front};
+use crate::engine::{Builder, Front};
 use crate::object::{GroupVersionResource, document};
 use crate::plugins::{LEFT_OUT, Registry};
 use crate::state::{Origin, Stored};

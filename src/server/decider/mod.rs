@@ -14,7 +14,7 @@ pub(super) use self::options::WitnessOptions;
 use self::shadow::Shadow;
 use super::limits::Limits;
 use crate::admission::{Ask, Attributes, Decision, Undecided};
-use crate::assembly::{Assembly, Engine, Front, StartError};
+use crate::engine::{Assembly, Engine, Front, StartError};
 use crate::telemetry::Call;
 
 /// Those who see decisions and have no say in them. All fronts share them.

@@ -14,7 +14,7 @@ use tokio_stream::wrappers::UnboundedReceiverStream;
 
 use super::backlog::{Backlog, Entry};
 use crate::admission::{Ask, Attributes, Decision};
-use crate::assembly::{Assembly, Engine, StartError};
+use crate::engine::{Assembly, Engine, StartError};
 use crate::object::Text;
 use crate::server::limits::Limits;
 use crate::state::Store;

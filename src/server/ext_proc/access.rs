@@ -13,8 +13,8 @@ use super::Gateway;
 use super::identity::{Claims, verified_user};
 use super::request::{Action, JSON, Request};
 use crate::admission::Status;
+use crate::authz::{Answer, Authorizer, Question};
 use crate::object::{Text, UserInfo, Value, quote};
-use crate::state::{Answer, Authorizer, Question};
 
 const WHO_AM_I: &str = "/apis/authentication.k8s.io/v1/selfsubjectreviews";
 const CAN_I: &str = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";

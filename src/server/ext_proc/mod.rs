@@ -24,7 +24,7 @@ pub(super) use self::options::ExtProcOptions;
 use self::options::Mode;
 use self::upstream::Upstream;
 use super::decider::{Decider, Witnesses};
-use crate::assembly::{Assembly, Engine, Front, StartError};
+use crate::engine::{Assembly, Engine, Front, StartError};
 use crate::telemetry::Call;
 
 /// Over HTTP/2 Envoy buffers more than its limit, and a body that is too large should get a Status that says so.

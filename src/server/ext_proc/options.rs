@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use http::Uri;
 
 use super::identity::Claims;
-use crate::assembly::StartError;
+use crate::engine::StartError;
 
 /// The kind of API behind Envoy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

@@ -15,7 +15,7 @@ use tokio::sync::Semaphore;
 use super::options::RestOptions;
 use super::request::{JSON, Request};
 use crate::admission::Status;
-use crate::assembly::StartError;
+use crate::engine::StartError;
 use crate::object::Value;
 use crate::server::refusal::unavailable;
 use crate::state::cluster::Connection;

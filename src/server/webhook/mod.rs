@@ -20,7 +20,7 @@ use super::decider::{Decider, Witnesses};
 use super::grpc::{MAX_MESSAGE_BYTES, deadline};
 use super::limits::Arrived;
 use crate::admission::{Ask, Phase, Status, Undecided};
-use crate::assembly::{Assembly, Front, StartError};
+use crate::engine::{Assembly, Front, StartError};
 use crate::telemetry::Call;
 
 /// These read their rules from the state, so they need no flag.

@@ -5,9 +5,8 @@ use base64::engine::general_purpose::STANDARD;
 use serde::Deserialize;
 
 use crate::admission::{Attributes, Decision, Operation, Status, Undecided};
-use crate::object::{
-    Catalog, GroupVersionKind, GroupVersionResource, Text, UserInfo, Value, patch, transplant,
-};
+use crate::api::{Catalog, transplant};
+use crate::object::{GroupVersionKind, GroupVersionResource, Text, UserInfo, Value, patch};
 
 const VERSIONS: [&str; 2] = ["admission.k8s.io/v1", "admission.k8s.io/v1beta1"];
 /// kube-apiserver puts the webhook's name before a key, which must then be a qualified name.

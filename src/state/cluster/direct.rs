@@ -11,8 +11,9 @@ use super::connection::{can_be_name, collection_path, escape};
 use super::failure::Failure;
 use super::list::list;
 use super::shape::{Arrival, Shape};
+use crate::authz::Authorizer;
 use crate::object::Value;
-use crate::state::{Authorizer, Kind, Live, LiveError, Origin, Stored, WriteError};
+use crate::state::{Kind, Live, LiveError, Origin, Stored, WriteError};
 
 #[async_trait]
 impl Live for Cluster {

@@ -13,8 +13,9 @@ use super::calls::Calls;
 use super::connection::collection_path;
 use super::failure::Failure;
 use super::flights::Flights;
+use crate::authz::{Answer, Authorizer, Question};
 use crate::object::{Value, document};
-use crate::state::{Answer, Authorizer, Kind, Question, Store};
+use crate::state::{Kind, Store};
 
 const REVIEW: Kind = Kind::new("authorization.k8s.io", "v1", "SubjectAccessReview", "subjectaccessreviews");
 /// A "no" is forgotten sooner, since whoever has just been granted a right is about to use it.

@@ -9,7 +9,7 @@ use http::{HeaderValue, Request};
 use kube::config::AuthInfo;
 use tokio::time::Instant;
 
-use crate::state::files::scan::read_bytes;
+use crate::manifest::scan::read_bytes;
 
 /// As in client-go.
 const REREAD_AFTER: Duration = Duration::from_mins(1);

@@ -3,7 +3,8 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::LazyLock;
 
-use crate::object::{ApiType, Catalog, GroupVersionKind, Text, Value, document, prepare};
+use crate::api::{ApiType, Catalog, prepare};
+use crate::object::{GroupVersionKind, Text, Value, document};
 use crate::state::kind::SERVICE_ACCOUNT;
 use crate::state::{Origin, Store, Stored};
 

@@ -5,10 +5,11 @@ use std::ops::Deref;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::scan::{Found, read_bytes};
-use super::{FileError, complete};
-use crate::object::manifests::{self, Manifest};
-use crate::object::{Catalog, GroupVersionKind, Value};
+use super::complete;
+use crate::api::Catalog;
+use crate::manifest::scan::{Found, read_bytes};
+use crate::manifest::{self, FileError, Manifest};
+use crate::object::{GroupVersionKind, Value};
 use crate::state::kind::{GroupKind, POLICY_FAMILIES};
 use crate::state::{Origin, State, Store, Stored};
 
@@ -31,7 +32,7 @@ pub(crate) fn load(state: &State, base: Arc<Store>, sources: &[Vec<Found>]) -> R
     let mut waiting = Vec::new();
     for (_, path) in &files {
         let mut outcome = Ok(());
-        let read = manifests::read_each(&read_bytes(path)?, |manifest| {
+        let read = manifest::read_each(&read_bytes(path)?, |manifest| {
             if Catalog::built_in().by_kind(&GroupVersionKind::of(&manifest.object)).is_none() {
                 waiting.push((path, manifest));
             } else if outcome.is_ok() {

@@ -3,31 +3,8 @@
 pub(crate) mod complete;
 mod load;
 mod reload;
-pub(crate) mod scan;
 #[cfg(test)]
 mod tests;
 
-use std::fmt::Display;
-use std::path::{Path, PathBuf};
-
 pub(crate) use load::load;
 pub(crate) use reload::Reloader;
-
-/// What is wrong with a file, and where.
-#[derive(Debug, thiserror::Error)]
-#[error("{}{}: {cause}", path.display(), line.map(|line| format!(":{line}")).unwrap_or_default())]
-pub(crate) struct FileError {
-    pub(crate) path: PathBuf,
-    pub(crate) line: Option<usize>,
-    pub(crate) cause: String,
-}
-
-impl FileError {
-    pub(crate) fn new(path: &Path, cause: impl Display) -> Self {
-        Self { path: path.into(), line: None, cause: cause.to_string() }
-    }
-
-    pub(crate) fn at(path: &Path, line: usize, cause: impl Display) -> Self {
-        Self { line: Some(line), ..Self::new(path, cause) }
-    }
-}

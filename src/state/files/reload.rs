@@ -9,8 +9,9 @@ use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
 
-use super::scan::{Found, scan};
-use super::{FileError, load};
+use super::load;
+use crate::manifest::FileError;
+use crate::manifest::scan::{Found, scan};
 use crate::state::{State, Store};
 
 const INTERVAL: Duration = Duration::from_millis(100);

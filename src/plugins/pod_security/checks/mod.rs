@@ -7,7 +7,7 @@ mod wording;
 
 use super::policy::{Level, Standard, Version};
 use crate::object::Value;
-use crate::plugins::pod::containers;
+use crate::plugins::framework::pod::containers;
 use wording::Offenders;
 
 type Check = fn(&Pod) -> Option<Violation>;

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use crate::admission::Status;
+use crate::api::ApiType;
 use crate::cel::{BINDING_BUDGET, ResultType, Scope, Variables};
 use crate::object::patch::{self, ApplyError, Patch};
-use crate::object::{ApiType, GroupVersionKind, Value, quote};
-use crate::plugins::expressions::{Expression, Fault, Interrupt, Job, Scene, Stage};
+use crate::object::{GroupVersionKind, Value, quote};
 use crate::plugins::policy::Rules;
+use crate::rules::expressions::{Expression, Fault, Interrupt, Job, Scene, Stage};
 use crate::state::Kind;
 use crate::state::kind::{MUTATING_POLICY, MUTATING_POLICY_BINDING};
 

@@ -6,10 +6,10 @@ use std::time::Instant;
 use super::mutation::{Failure, Mutations};
 use crate::admission::{Attributes, Context, Outcome, Rejection, Status, Verdict};
 use crate::object::{Text, Value};
-use crate::plugins::expressions::{Met, Runner, Sight, without_type};
 use crate::plugins::policy::binding::Binding;
 use crate::plugins::policy::dispatcher::{Agenda, NO_PARAMS, Pair, Standing};
 use crate::plugins::policy::metrics::{Check, Metrics};
+use crate::rules::expressions::{Met, Runner, Sight, without_type};
 
 /// A policy's, a binding's and a param's name.
 type Run = (Arc<str>, Arc<str>, Text);

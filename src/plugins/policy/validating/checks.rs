@@ -2,9 +2,9 @@
 
 use crate::cel::{BINDING_BUDGET, EXPRESSION_LIMIT, ResultType, Scope, Variables};
 use crate::object::{Text, Value};
-use crate::plugins::expressions::{Expression, Fault, FaultKind, Interrupt, Job, Scene, Stage};
 use crate::plugins::policy::Rules;
 use crate::plugins::policy::definition::Policy;
+use crate::rules::expressions::{Expression, Fault, FaultKind, Interrupt, Job, Scene, Stage};
 use crate::state::Kind;
 use crate::state::kind::{VALIDATING_POLICY, VALIDATING_POLICY_BINDING};
 

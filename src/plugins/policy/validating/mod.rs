@@ -15,7 +15,7 @@ use super::dispatcher::{Agenda, Dispatcher, NO_PARAMS, Standing};
 use super::metrics::Metrics;
 use crate::admission::{Attributes, Context, Outcome, Validating, Verdict};
 use crate::plugins::Registration;
-use crate::plugins::expressions::{Met, Sight};
+use crate::rules::expressions::{Met, Sight};
 
 pub(in crate::plugins) fn registration() -> Registration {
     Registration::validating("ValidatingAdmissionPolicy", |setup| {

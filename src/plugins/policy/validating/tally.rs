@@ -8,10 +8,10 @@ use serde::Serialize;
 
 use super::checks::{Checks, Failure, Findings, INVALID, Reason};
 use crate::admission::{Attributes, Context, Outcome, Status, Verdict};
-use crate::plugins::expressions::FaultKind;
 use crate::plugins::policy::binding::{Action, Binding};
 use crate::plugins::policy::dispatcher::Pair;
 use crate::plugins::policy::metrics::{Check, Metrics};
+use crate::rules::expressions::FaultKind;
 
 const AUDIT_KEY: &str = "validation.policy.admission.k8s.io/validation_failure";
 

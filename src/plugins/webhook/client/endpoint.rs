@@ -4,10 +4,10 @@ use kube::config::Cluster;
 use rustls::pki_types::ServerName;
 use url::Url;
 
+use crate::manifest::scan;
 use crate::object::{Value, syntax};
 use crate::plugins::webhook::reply::bytes;
 use crate::plugins::webhook::settings::ServicePort;
-use crate::state::files::scan;
 
 const HTTPS_PORT: u16 = 443;
 

@@ -2,7 +2,8 @@
 
 use super::Case;
 use crate::admission::{Operation, Status};
-use crate::object::{Catalog, GroupVersionResource, Value};
+use crate::api::Catalog;
+use crate::object::{GroupVersionResource, Value};
 use crate::server::ext_proc::request::Request;
 
 impl Case<'_> {

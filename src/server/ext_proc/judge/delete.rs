@@ -2,7 +2,8 @@
 
 use super::{Case, Forward, pin};
 use crate::admission::{Attributes, Operation, Status};
-use crate::object::{Catalog, GroupVersionKind, Value};
+use crate::api::Catalog;
+use crate::object::{GroupVersionKind, Value};
 use crate::server::ext_proc::request::{Format, Query};
 use crate::server::refusal::{not_served, unavailable};
 

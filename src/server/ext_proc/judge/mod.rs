@@ -14,7 +14,8 @@ use super::Gateway;
 use super::options::Mode;
 use super::request::{Action, JSON, Request, check_size};
 use crate::admission::{Ask, Attributes, Decision, Operation, Phase, Status};
-use crate::object::{ApiType, UserInfo, Value, quote};
+use crate::api::ApiType;
+use crate::object::{UserInfo, Value, quote};
 use crate::server::refusal::{invalid, not_served};
 
 /// A delete of a collection gathers the warnings of many decisions.

@@ -2,7 +2,8 @@
 
 use super::{Case, Forward, is_mutated, pin};
 use crate::admission::{Attributes, Decision, Operation, Status};
-use crate::object::{ApiType, UnknownField, Value, quote, transplant};
+use crate::api::{ApiType, UnknownField, transplant};
+use crate::object::{Value, quote};
 use crate::server::ext_proc::request::{Action, Format};
 use crate::server::refusal::invalid;
 

@@ -6,7 +6,8 @@ use http::{Method, StatusCode};
 
 use super::{Case, Forward, is_mutated, pin, placeholders};
 use crate::admission::{Attributes, Phase, Status};
-use crate::object::{Value, transplant};
+use crate::api::transplant;
+use crate::object::Value;
 use crate::server::ext_proc::access::credentials;
 use crate::server::ext_proc::request::PatchType;
 use crate::server::refusal::{try_again, unsupported_media_type};

@@ -4,7 +4,9 @@ use http::HeaderMap;
 use http::header::{CONTENT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE};
 
 use crate::admission::Status;
-use crate::object::{MAX_OBJECT_BYTES, ProtobufError, Value, decode_protobuf, manifests};
+use crate::api::{ProtobufError, decode_protobuf};
+use crate::manifest;
+use crate::object::{MAX_OBJECT_BYTES, Value};
 use crate::server::refusal::{too_large, unsupported_media_type};
 
 pub(crate) const JSON: &str = "application/json";
@@ -39,7 +41,7 @@ impl Format {
                 let text = str::from_utf8(body).map_err(|error| unreadable("JSON", &error))?;
                 Value::parse(text).map_err(|error| unreadable("JSON", &error))
             }
-            Self::Yaml => manifests::read_one(body).map_err(|error| unreadable("YAML", &error)),
+            Self::Yaml => manifest::read_one(body).map_err(|error| unreadable("YAML", &error)),
             Self::Protobuf => decode_protobuf(body).map_err(|error| match error {
                 ProtobufError::UnknownKind(_) => unsupported_media_type(error.to_string()),
                 _ => Status::bad_request(error.to_string()),

@@ -3,8 +3,9 @@
 use futures::future::join_all;
 
 use super::*;
+use crate::authz::Question;
 use crate::object::UserInfo;
-use crate::state::{Live, Question, WriteError};
+use crate::state::{Live, WriteError};
 
 #[tokio::test]
 async fn concurrent_misses_share_one_read_and_a_later_one_reads_again() {

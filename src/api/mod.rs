@@ -1,0 +1,15 @@
+//! What Kubernetes knows of its kinds: schemas, feature gates, defaults, preparation and quota usage.
+
+pub(crate) mod claim;
+mod defaults;
+mod gates;
+mod prepare;
+pub(crate) mod quota;
+pub(crate) mod resources;
+mod schema;
+
+pub(crate) use gates::FeatureGates;
+pub(crate) use prepare::{DisabledFields, generate_name, is_best_effort, name_requester, prepare};
+pub(crate) use schema::{
+    ApiType, Catalog, CustomResource, ProtobufError, UnknownField, decode_protobuf, transplant,
+};

@@ -1,0 +1,178 @@
+//! The fields that the registry drops while their feature gate is off.
+
+use crate::api::ApiType;
+use crate::api::defaults::edit;
+use crate::object::Value;
+
+/// Gates and their fields, from the root of a pod spec. `*` is each item or entry; `a|b` is both.
+const POD_FIELDS: &[(&str, &str)] = &[
+    ("ClusterTrustBundleProjection", "volumes.*.projected.sources.*.clusterTrustBundle"),
+    ("ContainerRestartRules", "containers|initContainers|ephemeralContainers.*.restartPolicyRules"),
+    ("ContainerRestartRules", "containers.*.restartPolicy"),
+    ("ContainerStopSignals", "containers|initContainers|ephemeralContainers.*.lifecycle.stopSignal"),
+    ("EnvFiles", "containers|initContainers|ephemeralContainers.*.env.*.valueFrom.fileKeyRef"),
+    ("HostnameOverride", "hostnameOverride"),
+    ("ImageVolume", "volumes.*.image"),
+    ("PodCertificateRequest", "volumes.*.projected.sources.*.podCertificate"),
+    ("PodLevelResources", "resources"),
+    ("SELinuxChangePolicy", "securityContext.seLinuxChangePolicy"),
+    ("SupplementalGroupsPolicy", "securityContext.supplementalGroupsPolicy"),
+    ("UserNamespacesSupport", "hostUsers"),
+];
+
+/// The same from the root of a resource claim's spec.
+const CLAIM_FIELDS: &[(&str, &str)] = &[
+    ("DRAConsumableCapacity", "devices.constraints.*.distinctAttribute"),
+    ("DRAConsumableCapacity", "devices.requests.*.exactly.capacity"),
+    ("DRAConsumableCapacity", "devices.requests.*.firstAvailable.*.capacity"),
+    ("DRAPrioritizedList", "devices.requests.*.firstAvailable"),
+];
+
+type Fields = &'static [(&'static str, &'static str)];
+
+/// Kinds, where in them the paths start, and the fields.
+const KINDS: &[(&str, &str, Fields)] = &[
+    ("Pod", "spec", POD_FIELDS),
+    ("PodTemplate", "template.spec", POD_FIELDS),
+    (
+        "DaemonSet|Deployment|Job|ReplicaSet|ReplicationController|StatefulSet",
+        "spec.template.spec",
+        POD_FIELDS,
+    ),
+    ("CronJob", "spec.jobTemplate.spec.template.spec", POD_FIELDS),
+    ("ResourceClaim", "spec", CLAIM_FIELDS),
+    ("ResourceClaimTemplate", "spec.spec", CLAIM_FIELDS),
+    ("CSIDriver", "spec", &[("MutableCSINodeAllocatableCount", "nodeAllocatableUpdatePeriodSeconds")]),
+    (
+        "Deployment|ReplicaSet",
+        "status",
+        &[("DeploymentReplicaSetTerminatingReplicas", "terminatingReplicas")],
+    ),
+    ("DeviceClass", "spec", &[("DRAExtendedResource", "extendedResourceName")]),
+    (
+        "HorizontalPodAutoscaler",
+        "spec.behavior",
+        &[("HPAConfigurableTolerance", "scaleDown|scaleUp.tolerance")],
+    ),
+    ("Job", "spec", &[("JobManagedBy", "managedBy")]),
+    ("Lease", "spec", &[("CoordinatedLeaderElection", "preferredHolder|strategy")]),
+    ("StatefulSet", "spec.updateStrategy", &[("MaxUnavailableStatefulSet", "rollingUpdate.maxUnavailable")]),
+    (
+        "ResourceSlice",
+        "spec",
+        &[
+            ("DRAConsumableCapacity", "devices.*.allowMultipleAllocations"),
+            ("DRAConsumableCapacity", "devices.*.capacity.*.requestPolicy"),
+            (
+                "DRADeviceBindingConditions",
+                "devices.*.bindingConditions|bindingFailureConditions|bindsToNode",
+            ),
+            ("DRADeviceTaints", "devices.*.taints"),
+            ("DRAPartitionableDevices", "devices.*.allNodes|consumesCounters|nodeName|nodeSelector"),
+            ("DRAPartitionableDevices", "perDeviceNodeSelection|sharedCounters"),
+        ],
+    ),
+];
+
+/// For each step, the members that it leads to; none stands for every item or entry.
+type Path = Vec<Vec<&'static str>>;
+
+/// The fields of the features that are off.
+pub(crate) struct DisabledFields {
+    by_kind: foldhash::HashMap<&'static str, Vec<Path>>,
+    cross_namespace_sources: bool,
+}
+
+impl DisabledFields {
+    pub(crate) fn new(enabled: impl Fn(&str) -> bool) -> Self {
+        let mut by_kind = foldhash::HashMap::<_, Vec<_>>::default();
+        for (kinds, root, fields) in KINDS {
+            for (_, path) in fields.iter().filter(|(gate, _)| !enabled(gate)) {
+                let steps = root.split('.').chain(path.split('.'));
+                let path: Path =
+                    steps.map(|step| step.split('|').filter(|name| *name != "*").collect()).collect();
+                kinds.split('|').for_each(|kind| by_kind.entry(kind).or_default().push(path.clone()));
+            }
+        }
+        Self { by_kind, cross_namespace_sources: enabled("CrossNamespaceVolumeDataSource") }
+    }
+
+    /// Drops each field, unless the old object uses it already. Call it before [`super::prepare`].
+    pub(crate) fn drop_from(&self, api_type: Option<&ApiType>, object: &mut Value, old_object: &Value) {
+        let Some(kind) =
+            api_type.filter(|api_type| !api_type.is_custom()).map(|api_type| &*api_type.kind.kind)
+        else {
+            return;
+        };
+        for path in self.by_kind.get(kind).into_iter().flatten() {
+            if is_set(object, path) && !is_set(old_object, path) {
+                drop_field(object, path);
+            }
+        }
+        if kind == "PersistentVolumeClaim"
+            && !self.cross_namespace_sources
+            && !object["spec"]["dataSourceRef"]["namespace"].text().is_empty()
+            && old_object["spec"]["dataSourceRef"].is_null()
+        {
+            object["spec"].remove("dataSourceRef");
+        }
+    }
+}
+
+fn is_set(value: &Value, path: &[Vec<&str>]) -> bool {
+    match path.split_first() {
+        _ if value.is_null() => false,
+        None => true,
+        Some((names, rest)) if names.is_empty() => value
+            .items()
+            .iter()
+            .chain(value.members().map(|(_, entry)| entry))
+            .any(|child| is_set(child, rest)),
+        Some((names, rest)) => names.iter().any(|name| is_set(&value[*name], rest)),
+    }
+}
+
+/// Two fields take more than themselves with them.
+fn drop_field(object: &mut Value, path: &[Vec<&str>]) {
+    let names: Vec<_> = path.iter().map(|step| step.first().copied().unwrap_or("*")).collect();
+    let up = |levels: usize| path.split_at(path.len() - levels).0;
+    match names.as_slice() {
+        [.., "volumes", "*", "image"] => visit(object, up(3), &drop_image_volumes),
+        [.., "lifecycle", "stopSignal"] => visit(object, up(1), &|lifecycle| {
+            if lifecycle.remove("stopSignal").is_some() && lifecycle.members().next().is_none() {
+                *lifecycle = Value::Null;
+            }
+        }),
+        _ => visit(object, path, &|field| *field = Value::Null),
+    }
+}
+
+fn drop_image_volumes(spec: &mut Value) {
+    let images = spec["volumes"].items().iter().filter(|volume| !volume["image"].is_null());
+    let names: foldhash::HashSet<_> = images.map(|volume| volume["name"].to_text()).collect();
+    let without_them = |list: &mut Value| {
+        list.make_list().retain(|item| !names.contains(item["name"].text()));
+        if list.items().is_empty() {
+            *list = Value::Null;
+        }
+    };
+    let containers = vec!["containers", "initContainers", "ephemeralContainers"];
+    visit(spec, &[containers, Vec::new(), vec!["volumeMounts"]], &without_them);
+    edit(spec, "volumes", without_them);
+}
+
+/// Changes each value that a path leads to. A member that becomes null is removed.
+fn visit(value: &mut Value, path: &[Vec<&str>], change: &dyn Fn(&mut Value)) {
+    match (path.split_first(), &mut *value) {
+        (None, _) => change(value),
+        (Some((names, rest)), Value::Map(entries)) if names.is_empty() => {
+            entries.iter_mut().for_each(|(_, entry)| visit(entry, rest, change));
+        }
+        (Some((names, rest)), _) if names.is_empty() => {
+            value.items_mut().iter_mut().for_each(|item| visit(item, rest, change))
+        }
+        (Some((names, rest)), _) => {
+            names.iter().for_each(|name| edit(value, name, |member| visit(member, rest, change)))
+        }
+    }
+}

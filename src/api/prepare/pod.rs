@@ -1,0 +1,146 @@
+//! What the registry does to a Pod.
+
+use super::{metadata, restore};
+use crate::api::defaults::{edit, edit_items, now, set};
+use crate::object::{Quantity, Value, document};
+
+const APP_ARMOR_PREFIX: &str = "container.apparmor.security.beta.kubernetes.io/";
+
+pub(super) fn create(pod: &mut Value) {
+    pod["status"] = Value::object([("phase", "Pending".into()), ("qosClass", qos_class(pod).into())]);
+    if !pod["spec"]["schedulingGates"].is_null() {
+        pod["status"]["conditions"] = document!([{
+            "type": "PodScheduled", "status": "False", "lastProbeTime": null,
+            "lastTransitionTime": now(),
+            "reason": "SchedulingGated", "message": "Scheduling is blocked due to non-empty scheduling gates",
+        }]);
+    }
+    let metadata = pod["metadata"].clone();
+    edit(pod, "spec", |spec| {
+        resolve_label_keys(spec, &metadata["labels"]);
+        if metadata["annotations"].members().any(|(key, _)| key.starts_with(APP_ARMOR_PREFIX)) {
+            copy_app_armor_annotations(spec, &metadata["annotations"]);
+        }
+    });
+}
+
+/// Admission believes a class that the Pod's status states, even on a create.
+pub(crate) fn is_best_effort(pod: &Value) -> bool {
+    pod["status"]["qosClass"].as_str().unwrap_or_else(|| qos_class(pod)) == "BestEffort"
+}
+
+/// Pod-level resources stand for those of all containers.
+fn qos_class(pod: &Value) -> &'static str {
+    const COMPUTE: [&str; 2] = ["cpu", "memory"];
+    let spec = &pod["spec"];
+    let holders = if spec["resources"].is_null() {
+        [spec["containers"].items(), spec["initContainers"].items()]
+    } else {
+        [std::slice::from_ref(spec), &[]]
+    };
+    let (mut asks, mut all_limited) = (false, true);
+    // By resource: the sum of the limits less that of the requests.
+    let mut slack = [Quantity::default(); 2];
+    for resources in holders.into_iter().flatten().map(|holder| &holder["resources"]) {
+        for (name, slack) in COMPUTE.into_iter().zip(&mut slack) {
+            let amount = |side: &str| {
+                Quantity::from_value(&resources[side][name]).ok().filter(|amount| amount.sign() > 0)
+            };
+            let (request, limit) = (amount("requests"), amount("limits"));
+            asks |= request.is_some() || limit.is_some();
+            all_limited &= limit.is_some();
+            *slack += limit.unwrap_or_default() - request.unwrap_or_default();
+        }
+    }
+    match (asks, all_limited && slack.iter().all(Quantity::is_zero)) {
+        (false, _) => "BestEffort",
+        (true, true) => "Guaranteed",
+        (true, false) => "Burstable",
+    }
+}
+
+/// Each subresource writes its own part of the Pod and nothing else.
+pub(super) fn update_subresource(pod: &mut Value, old_pod: &Value, subresource: &str) {
+    let wanted = pod["spec"].clone();
+    restore(pod, old_pod, &["spec"]);
+    if subresource == "status" {
+        restore(&mut pod["metadata"], &old_pod["metadata"], &["deletionTimestamp", "ownerReferences"]);
+        for name in ["qosClass", "observedGeneration"] {
+            if pod["status"][name].is_null() {
+                restore(&mut pod["status"], &old_pod["status"], &[name]);
+            }
+        }
+        return;
+    }
+    restore(pod, old_pod, &["status"]);
+    metadata::restore_all(pod, old_pod);
+    if subresource == "ephemeralcontainers" {
+        restore(&mut pod["spec"], &wanted, &["ephemeralContainers"]);
+    } else {
+        for list in ["containers", "initContainers"] {
+            let mut resized = wanted[list].items().iter();
+            edit_items(&mut pod["spec"], list, |container| {
+                if let Some(resized) = resized.next() {
+                    restore(container, resized, &["resizePolicy", "resources"]);
+                }
+            });
+        }
+    }
+    if pod["spec"] != old_pod["spec"] {
+        metadata::next_generation(pod);
+    }
+}
+
+/// Turns `matchLabelKeys` and `mismatchLabelKeys` into requirements on the Pod's own label values.
+fn resolve_label_keys(spec: &mut Value, labels: &Value) {
+    let resolve = |term: &mut Value| {
+        for (keys, operator) in [("matchLabelKeys", "In"), ("mismatchLabelKeys", "NotIn")] {
+            for key in term[keys].clone().items() {
+                if let Some(value) = labels.member(key.text()).filter(|_| !term["labelSelector"].is_null()) {
+                    let values = vec![value.clone()].into();
+                    let requirement =
+                        [("key", key.clone()), ("operator", operator.into()), ("values", values)];
+                    term["labelSelector"]["matchExpressions"].make_list().push(Value::object(requirement));
+                }
+            }
+        }
+    };
+    edit_items(spec, "topologySpreadConstraints", resolve);
+    edit(spec, "affinity", |affinity| {
+        for side in ["podAffinity", "podAntiAffinity"] {
+            edit(affinity, side, |terms| {
+                edit_items(terms, "requiredDuringSchedulingIgnoredDuringExecution", resolve);
+                edit_items(terms, "preferredDuringSchedulingIgnoredDuringExecution", |weighted| {
+                    edit(weighted, "podAffinityTerm", resolve);
+                });
+            });
+        }
+    });
+}
+
+/// A container without an AppArmor profile of its own takes its annotation's, if the Pod's is another.
+fn copy_app_armor_annotations(spec: &mut Value, annotations: &Value) {
+    if spec["os"]["name"].text() == "windows" {
+        return;
+    }
+    let pod_profile = spec["securityContext"]["appArmorProfile"].clone();
+    for list in ["initContainers", "containers", "ephemeralContainers"] {
+        edit_items(spec, list, |container| {
+            let profile = match annotations[&format!("{APP_ARMOR_PREFIX}{}", container["name"].text())].text()
+            {
+                "unconfined" => document!({"type": "Unconfined"}),
+                "runtime/default" => document!({"type": "RuntimeDefault"}),
+                other => match other
+                    .strip_prefix("localhost/")
+                    .filter(|name| !name.is_empty() && name.trim() == *name)
+                {
+                    Some(name) => document!({"type": "Localhost", "localhostProfile": name}),
+                    None => return,
+                },
+            };
+            if container["securityContext"]["appArmorProfile"].is_null() && profile != pod_profile {
+                set(&mut container["securityContext"], "appArmorProfile", profile);
+            }
+        });
+    }
+}

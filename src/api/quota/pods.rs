@@ -1,0 +1,115 @@
+//! What a Pod counts for: its requests and limits, with overhead, for as long as it may run.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use smol_str::format_smolstr;
+
+use crate::api::resources::{ResourceList, add_to, amounts, container_totals, held_totals};
+use crate::object::{Text, Value};
+
+const COMPUTE: [&str; 3] = ["cpu", "memory", "ephemeral-storage"];
+const HUGE_PAGES: &str = "hugepages-";
+
+/// The feature gates that change how a Pod is measured.
+#[derive(Clone, Copy)]
+pub(crate) struct PodRules {
+    /// PodLevelResources
+    pub(crate) pod_level: bool,
+    /// InPlacePodVerticalScaling
+    pub(crate) resizable: bool,
+}
+
+impl Default for PodRules {
+    fn default() -> Self {
+        Self { pod_level: true, resizable: true }
+    }
+}
+
+impl PodRules {
+    /// Whether `spec.resources` can speak for all containers about this resource.
+    fn allows_at_pod_level(self, name: &str) -> bool {
+        self.pod_level && (name == "cpu" || name == "memory" || name.starts_with(HUGE_PAGES))
+    }
+}
+
+fn is_extended(name: &str) -> bool {
+    name.contains('/') && !name.contains("kubernetes.io/")
+}
+
+/// A quota may leave `requests.` off these.
+fn has_short_name(name: &str) -> bool {
+    COMPUTE.contains(&name) || name.starts_with(HUGE_PAGES)
+}
+
+pub(super) fn measures(name: &str) -> bool {
+    match name.split_once('.') {
+        Some(("requests", resource)) => has_short_name(resource) || is_extended(resource),
+        Some(("limits", resource)) => COMPUTE.contains(&resource),
+        _ => has_short_name(name),
+    }
+}
+
+/// A Pod that is stuck past its grace period, as on a lost node, must not keep its replacement out.
+pub(super) fn has_ended(pod: &Value) -> bool {
+    let overdue = || {
+        let deleted: Timestamp = pod["metadata"]["deletionTimestamp"].as_str()?.parse().ok()?;
+        let grace = pod["metadata"]["deletionGracePeriodSeconds"].as_i64()?;
+        Some(Timestamp::now().as_second() >= deleted.as_second().saturating_add(grace))
+    };
+    matches!(pod["status"]["phase"].text(), "Succeeded" | "Failed") || overdue() == Some(true)
+}
+
+pub(super) fn add_usage(pod: &Value, rules: PodRules, usage: &mut ResourceList) {
+    let spec = &pod["spec"];
+    let [mut requests, mut limits] = ["requests", "limits"].map(|side| {
+        let mut totals = if rules.resizable { held_totals(pod, side) } else { container_totals(spec, side) };
+        let own = amounts(&spec["resources"][side]).filter(|(name, _)| rules.allows_at_pod_level(name));
+        totals.extend(own.map(|(name, amount)| (name.clone(), amount)));
+        totals
+    });
+    for (name, overhead) in amounts(&spec["overhead"]) {
+        add_to(&mut requests, name, overhead);
+        // No limit, or one of zero, stays unlimited.
+        if let Some(limit) = limits.get_mut(name).filter(|limit| !limit.is_zero()) {
+            *limit += overhead;
+        }
+    }
+    for (name, amount) in requests {
+        if has_short_name(&name) || is_extended(&name) {
+            usage.insert(format_smolstr!("requests.{name}"), amount);
+        }
+        if has_short_name(&name) {
+            usage.insert(name, amount);
+        }
+    }
+    let limits = limits.into_iter().filter(|(name, _)| COMPUTE.contains(&name.as_str()));
+    usage.extend(limits.map(|(name, amount)| (format_smolstr!("limits.{name}"), amount)));
+}
+
+/// A quota on CPU or memory makes each container state its amount, unless the Pod states any of its own.
+pub(super) fn omissions<'a>(
+    spec: &Value,
+    rules: PodRules,
+    names: impl Iterator<Item = &'a Text>,
+) -> Option<String> {
+    let mut own = ["requests", "limits"].into_iter().flat_map(|side| spec["resources"][side].members());
+    if own.any(|(name, _)| rules.allows_at_pod_level(name)) {
+        return None;
+    }
+    let omissions: Vec<String> = names
+        .filter_map(|name| {
+            let (side, resource @ ("cpu" | "memory")) = name.split_once('.').unwrap_or(("requests", name))
+            else {
+                return None;
+            };
+            let silent: BTreeSet<&str> =
+                (spec["containers"].items().iter().chain(spec["initContainers"].items()))
+                    .filter(|container| container["resources"][side].member(resource).is_none())
+                    .map(|container| container["name"].text())
+                    .collect();
+            (!silent.is_empty()).then(|| format!("{name} for: {}", Vec::from_iter(silent).join(",")))
+        })
+        .collect();
+    (!omissions.is_empty()).then(|| format!("must specify {}", omissions.join("; ")))
+}

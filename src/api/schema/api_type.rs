@@ -1,0 +1,164 @@
+//! One kind at one version, and what its schema does to an object.
+
+use std::cell::LazyCell;
+use std::sync::Arc;
+
+use super::node::Node;
+use super::normalize::{Normalizer, normalize};
+use super::structural::{Pass, Structural};
+use super::table::Shape;
+use super::unknown::{self, UnknownField};
+use super::{Catalog, FieldError};
+use crate::object::{GroupVersionKind, GroupVersionResource, Value};
+
+/// A kind, with the endpoint that takes it and its schema. Cheap to clone.
+#[derive(Clone, Debug)]
+pub(crate) struct ApiType {
+    pub(crate) kind: GroupVersionKind,
+    pub(crate) resource: GroupVersionResource,
+    pub(crate) namespaced: bool,
+    pub(super) schema: Schema,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Schema {
+    BuiltIn(&'static Shape),
+    Custom(Arc<CustomVersion>),
+}
+
+/// One version of a custom resource.
+#[derive(Debug)]
+pub(super) struct CustomVersion {
+    pub(super) root: Structural,
+    pub(super) has_status: bool,
+    pub(super) converts_by_webhook: bool,
+}
+
+impl ApiType {
+    /// Whether a CRD defines the type.
+    pub(crate) fn is_custom(&self) -> bool {
+        matches!(self.schema, Schema::Custom(_))
+    }
+
+    /// Whether the status has an endpoint of its own, so that the main one cannot write it.
+    pub(in crate::api) fn has_status(&self) -> bool {
+        match &self.schema {
+            Schema::Custom(version) => version.has_status,
+            Schema::BuiltIn(_) => Catalog::built_in().by_resource(&self.resource, "status").is_some(),
+        }
+    }
+
+    /// The status of a built-in object that was given none.
+    pub(in crate::api) fn empty_status(&self) -> Value {
+        let field = self.node().struct_id().and_then(|id| id.get().field("status"));
+        field.and_then(|field| normalize(&field.shape, &Value::Null).ok()?).unwrap_or_default()
+    }
+
+    /// Whether an object becomes one of `other`, a version of the same resource, by a change of `apiVersion` alone.
+    pub(crate) fn converts_trivially_to(&self, other: &Self) -> bool {
+        match &self.schema {
+            _ if self.kind == other.kind => true,
+            _ if !self.kind.is(&other.kind.group, &other.kind.kind) => false,
+            Schema::Custom(version) => !version.converts_by_webhook,
+            // Only these changed shape between the versions that 1.34 serves.
+            Schema::BuiltIn(_) => match self.kind.kind.as_str() {
+                "HorizontalPodAutoscaler" => false,
+                "ResourceClaim" | "ResourceClaimTemplate" | "ResourceSlice" => {
+                    self.kind.version != "v1beta1" && other.kind.version != "v1beta1"
+                }
+                _ => true,
+            },
+        }
+    }
+
+    /// Gives an object the form in which kube-apiserver hands it to admission.
+    ///
+    /// A built-in kind keeps the fields that the table does not know; a custom resource is pruned.
+    /// On an error the object is left as it was.
+    pub(crate) fn normalize(&self, object: &mut Value) -> Result<(), FieldError> {
+        let rewritten = match &self.schema {
+            _ if object.as_map().is_none() => Err(FieldError::expected("an object", object)),
+            Schema::BuiltIn(shape) => normalize(shape, object),
+            Schema::Custom(version) => version.root.rewrite(object, Pass::Decode),
+        };
+        self.finish(object, rewritten?);
+        Ok(())
+    }
+
+    /// Normalises an object that a webhook or a policy has patched.
+    ///
+    /// A built-in kind loses the unknown fields that `before` did not have, and the result lists the first
+    /// hundred. A custom resource only gets its defaults: Kubernetes prunes it again after admission.
+    pub(crate) fn normalize_patched(
+        &self,
+        object: &mut Value,
+        before: &Value,
+    ) -> Result<Vec<String>, FieldError> {
+        for field in ["apiVersion", "kind"] {
+            if object[field].as_str().is_some_and(|text| !text.is_empty() && text != before[field].text()) {
+                return Err(FieldError::new("a patch may not change it").in_member(field));
+            }
+        }
+        let mut dropped = Vec::new();
+        let rewritten = match &self.schema {
+            _ if object.as_map().is_none() => Err(FieldError::expected("an object", object)),
+            Schema::Custom(version) => version.root.rewrite(object, Pass::Default),
+            Schema::BuiltIn(shape) => {
+                // A patch may move list items, so a field is known again by its struct and name, not its path.
+                let sent = LazyCell::new(|| unknown::by_struct(self.node(), before));
+                let mut any_added = false;
+                let keep_unknown = &mut |owner, name: &_| {
+                    let was_sent = sent.contains(&(owner, Clone::clone(name)));
+                    any_added |= !was_sent;
+                    was_sent
+                };
+                let rewritten = Normalizer { keep_unknown, defaults: true }.value(shape, object);
+                if any_added {
+                    dropped = unknown::find(self.node(), object, &sent)
+                        .into_iter()
+                        .map(|field| field.path)
+                        .collect();
+                }
+                rewritten
+            }
+        };
+        self.finish(object, rewritten?);
+        Ok(dropped)
+    }
+
+    /// Whether a patched object is the same as `before` once both are decoded, and no default is applied yet.
+    pub(crate) fn decodes_alike(&self, before: &Value, patched: &Value) -> bool {
+        let Schema::BuiltIn(shape) = &self.schema else { return before == patched };
+        let sent = LazyCell::new(|| unknown::by_struct(self.node(), before));
+        let decode = |object: &Value| {
+            let keep_unknown = &mut |owner, name: &_| sent.contains(&(owner, Clone::clone(name)));
+            let rewritten = Normalizer { keep_unknown, defaults: false }.value(shape, object);
+            rewritten.map(|rewritten| rewritten.unwrap_or_else(|| object.clone()))
+        };
+        decode(before) == decode(patched)
+    }
+
+    /// The first hundred fields that the schema does not declare.
+    pub(crate) fn unknown_fields(&self, object: &Value) -> Vec<UnknownField> {
+        unknown::find(self.node(), object, &Default::default())
+    }
+
+    fn finish(&self, object: &mut Value, rewritten: Option<Value>) {
+        if let Some(rewritten) = rewritten {
+            *object = rewritten;
+        }
+        if object["apiVersion"].text().is_empty() {
+            object["apiVersion"] = self.kind.api_version().into();
+        }
+        if object["kind"].text().is_empty() {
+            object["kind"] = self.kind.kind.clone().into();
+        }
+    }
+
+    pub(super) fn node(&self) -> Node<'_> {
+        match &self.schema {
+            Schema::BuiltIn(shape) => Node::built_in(shape),
+            Schema::Custom(version) => Node::Custom(&version.root),
+        }
+    }
+}

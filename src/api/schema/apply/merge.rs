@@ -1,0 +1,58 @@
+//! Merges two values that have passed the checks.
+
+use foldhash::HashMap;
+
+use super::place::{Form, Place};
+use crate::api::schema::scalar::whole;
+use crate::object::{Text, Value};
+
+pub(super) fn merge(place: Place, live: &Value, wanted: &Value) -> Value {
+    match (place.form(wanted), wanted) {
+        (Form::Map { atomic: false }, _) => {
+            let merged = wanted.members().filter_map(|(name, value)| {
+                Some((name.clone(), merge(place.member(name)?, &live[name.as_str()], value)))
+            });
+            Value::Map(
+                live.members().map(|(name, value)| (name.clone(), value.clone())).chain(merged).collect(),
+            )
+        }
+        (Form::AssociativeList(keys), _) => {
+            merge_items(place.item(), keys, live.items(), wanted.items()).into()
+        }
+        // CEL tells 2.0 from 2, and JSON does not.
+        (_, Value::Float(number)) => whole(*number).unwrap_or_else(|| wanted.clone()),
+        _ => wanted.clone(),
+    }
+}
+
+/// The configuration's items keep their order, and so do those that only the live list has.
+///
+/// The latter go as early as they can: before each shared item come those that preceded it, and only
+/// then the new items that the configuration lists ahead of it.
+fn merge_items(place: Place, keys: &[Text], live: &[Value], wanted: &[Value]) -> Vec<Value> {
+    let identity = |item| place.identity(keys, item).unwrap_or_default();
+    let positions: HashMap<_, _> = live.iter().map(identity).zip(0..).collect();
+    let mut unclaimed: Vec<_> = live.iter().map(Some).collect();
+    let merged: Vec<_> = wanted
+        .iter()
+        .map(|item| {
+            let position: Option<usize> = positions.get(&identity(item)).copied();
+            let counterpart = position.and_then(|position| unclaimed.get_mut(position)?.take());
+            (position, merge(place, counterpart.unwrap_or(&Value::Null), item))
+        })
+        .collect();
+
+    let (mut result, mut waiting) = (Vec::new(), Vec::new());
+    let mut rest = unclaimed.into_iter().enumerate();
+    for (position, item) in merged {
+        waiting.push(item);
+        if let Some(position) = position {
+            // For an item that the configuration moves back, this runs to the end of the list.
+            let ahead = rest.by_ref().take_while(|(at, _)| *at != position);
+            result.extend(ahead.filter_map(|(_, item)| item.cloned()));
+            result.append(&mut waiting);
+        }
+    }
+    result.extend(rest.filter_map(|(_, item)| item.cloned()).chain(waiting));
+    result
+}

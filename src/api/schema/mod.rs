@@ -1,0 +1,57 @@
+//! What admitd knows about each kind: the generated table for built-in ones, and CRDs' own schemas.
+
+mod api_type;
+mod apply;
+mod catalog;
+mod custom;
+mod node;
+mod normalize;
+mod protobuf;
+mod rewrite;
+mod scalar;
+mod structural;
+mod table;
+#[cfg(test)]
+pub(super) mod tests;
+mod unknown;
+
+pub(crate) use api_type::ApiType;
+pub(crate) use apply::transplant;
+pub(crate) use catalog::Catalog;
+pub(crate) use custom::CustomResource;
+pub(crate) use protobuf::{ProtobufError, decode_protobuf};
+pub(crate) use unknown::UnknownField;
+
+use crate::object::Value;
+
+/// A field whose value its type cannot hold.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{path}{}{cause}", if path.is_empty() { "" } else { ": " })]
+pub(crate) struct FieldError {
+    /// Such as `spec.containers[0].image`; empty for the object itself.
+    pub(crate) path: String,
+    /// What is wrong. It never quotes the value, which may be a secret.
+    pub(crate) cause: String,
+}
+
+impl FieldError {
+    fn new(cause: impl Into<String>) -> Self {
+        Self { path: String::new(), cause: cause.into() }
+    }
+
+    fn expected(wanted: &str, found: &Value) -> Self {
+        Self::new(format!("expected {wanted}, got {}", found.type_name()))
+    }
+
+    /// The same error, seen from the object that has this member.
+    fn in_member(mut self, name: &str) -> Self {
+        let dot = if self.path.is_empty() || self.path.starts_with('[') { "" } else { "." };
+        self.path = format!("{name}{dot}{}", self.path);
+        self
+    }
+
+    /// The same error, seen from the list or map that has this entry.
+    fn in_entry(self, key: impl std::fmt::Display) -> Self {
+        self.in_member(&format!("[{key}]"))
+    }
+}

@@ -1,0 +1,236 @@
+//! The built-in kinds' types, read from the table that tools/schema-gen writes.
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+
+use crate::api::defaults::{self, Rule};
+use crate::object::{GroupVersionKind, GroupVersionResource, Text, Value};
+
+#[expect(clippy::expect_used, reason = "the table is part of the binary, and every test of a kind reads it")]
+pub(super) static TABLE: LazyLock<Table> =
+    LazyLock::new(|| Table::parse(include_str!("table.txt")).expect("the schema table is well formed"));
+
+pub(super) struct Table {
+    pub(super) kinds: Vec<Kind>,
+    pub(super) object_meta: Shape,
+    structs: Vec<Struct>,
+}
+
+/// A kind, and the endpoint that takes it; the resource's name is empty if there is none.
+pub(super) struct Kind {
+    pub(super) kind: GroupVersionKind,
+    pub(super) resource: GroupVersionResource,
+    pub(super) subresource: &'static str,
+    pub(super) namespaced: bool,
+    pub(super) shape: Shape,
+}
+
+/// A Go type, as far as its encodings tell it from others.
+#[derive(Debug)]
+pub(super) enum Shape {
+    Bool,
+    Int32,
+    Int64,
+    Float,
+    String,
+    Bytes,
+    Quantity,
+    /// A quantity in a resource list, which defaulting rounds up to thousandths.
+    Amount,
+    IntOrString,
+    Time,
+    MicroTime,
+    /// Any JSON, passed through.
+    Raw,
+    List(Box<Shape>),
+    Map(Box<Shape>),
+    Struct(StructId),
+    /// In a CRD: an object is a schema, and anything else has the other shape.
+    SchemaOr(StructId, Box<Shape>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct StructId(usize);
+
+impl StructId {
+    #[expect(clippy::indexing_slicing, reason = "only the parser makes ids, one for each struct")]
+    pub(super) fn get(self) -> &'static Struct {
+        &TABLE.structs[self.0]
+    }
+}
+
+pub(super) struct Struct {
+    /// Sorted by name; at most 64.
+    pub(super) fields: Vec<Field>,
+    /// A bit for each field that appears in the encoding even if the input lacks it.
+    pub(super) always_present: u64,
+    pub(super) atomic: bool,
+    /// The defaults that depend on other fields.
+    pub(super) rule: Option<Rule>,
+}
+
+impl Struct {
+    pub(super) fn field(&self, name: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| field.name == name)
+    }
+}
+
+pub(super) struct Field {
+    pub(super) name: &'static str,
+    /// The protobuf field number, after those of the inline structs on the way; empty if it has none.
+    pub(super) numbers: Vec<u32>,
+    pub(super) shape: Shape,
+    /// A pointer tells a zero from an absent value.
+    pub(super) pointer: bool,
+    pub(super) omit_empty: bool,
+    pub(super) merge: Merge,
+    pub(super) default: Option<Value>,
+}
+
+/// How an apply configuration combines with a list or map.
+#[derive(Debug, Default)]
+pub(super) enum Merge {
+    /// Lists are atomic, and maps merge by key.
+    #[default]
+    Usual,
+    Atomic,
+    Set,
+    Keyed(Vec<Text>),
+}
+
+impl Shape {
+    /// Whether `omitempty` leaves this value out.
+    pub(super) fn is_zero(&self, value: &Value) -> bool {
+        match (self, value) {
+            (Self::String | Self::Bytes, Value::String(text)) => text.is_empty(),
+            (Self::Bool, Value::Bool(false)) | (Self::Int32 | Self::Int64, Value::Int(0)) => true,
+            (Self::List(_) | Self::Bytes, Value::List(items)) => items.is_empty(),
+            (Self::Map(_), Value::Map(map)) => map.is_empty(),
+            _ => false,
+        }
+    }
+
+    fn parse(text: &str, ids: &Ids) -> Option<Self> {
+        let schema = || ids.get("apiextensions.v1.JSONSchemaProps").copied();
+        Some(match text {
+            "bool" => Self::Bool,
+            "int32" => Self::Int32,
+            "int64" => Self::Int64,
+            "float64" => Self::Float,
+            "string" => Self::String,
+            "bytes" => Self::Bytes,
+            "quantity" => Self::Quantity,
+            "resources" => Self::Map(Self::Amount.into()),
+            "int-or-string" => Self::IntOrString,
+            "time" => Self::Time,
+            "micro-time" => Self::MicroTime,
+            "raw" => Self::Raw,
+            "schema-or-bool" => Self::SchemaOr(schema()?, Self::Bool.into()),
+            "schema-or-schemas" => {
+                Self::SchemaOr(schema()?, Self::List(Self::Struct(schema()?).into()).into())
+            }
+            "schema-or-strings" => Self::SchemaOr(schema()?, Self::List(Self::String.into()).into()),
+            _ => match text.split_at_checked(2)? {
+                ("[]", item) => Self::List(Self::parse(item, ids)?.into()),
+                ("{}", entry) => Self::Map(Self::parse(entry, ids)?.into()),
+                _ => Self::Struct(*ids.get(text)?),
+            },
+        })
+    }
+}
+
+type Ids = HashMap<&'static str, StructId>;
+
+impl Table {
+    fn parse(text: &'static str) -> Option<Self> {
+        let mut blocks = text.split("\nstruct ");
+        let head = blocks.next()?;
+        let blocks: Vec<_> = blocks.collect();
+        let names = blocks.iter().filter_map(|block| block.split_ascii_whitespace().next());
+        let ids: Ids = names.zip((0..).map(StructId)).collect();
+        let kinds = head.lines().filter(|line| !line.starts_with('#')).map(|line| Kind::parse(line, &ids));
+        Some(Self {
+            kinds: kinds.collect::<Option<_>>()?,
+            object_meta: Shape::parse("meta.v1.ObjectMeta", &ids)?,
+            structs: blocks.iter().map(|block| Struct::parse(block, &ids)).collect::<Option<_>>()?,
+        })
+    }
+}
+
+impl Kind {
+    fn parse(line: &'static str, ids: &Ids) -> Option<Self> {
+        let columns: Vec<_> = line.split(' ').collect();
+        let (endpoint_version, path, scope, api_version, kind, shape) = match *columns {
+            ["resource", endpoint, path, scope, version, kind, shape] => {
+                (endpoint, path, scope, version, kind, shape)
+            }
+            ["kind", version, kind, shape] => (version, "", "", version, kind, shape),
+            _ => return None,
+        };
+        let (group, version) = endpoint_version.split_once('/').unwrap_or(("", endpoint_version));
+        let (resource, subresource) = path.split_once('/').unwrap_or((path, ""));
+        Some(Self {
+            kind: GroupVersionKind::from_api_version(api_version, kind),
+            resource: GroupVersionResource::new(group, version, resource),
+            subresource,
+            namespaced: scope == "namespaced",
+            shape: Shape::parse(shape, ids)?,
+        })
+    }
+}
+
+impl Struct {
+    fn parse(block: &'static str, ids: &Ids) -> Option<Self> {
+        let mut lines = block.lines();
+        let head = lines.next()?;
+        let (package, name) = head.split(' ').next()?.rsplit_once('.')?;
+        let mut fields: Vec<_> = lines.map(|line| Field::parse(line, ids)).collect::<Option<_>>()?;
+        fields.sort_by_key(|field| field.name);
+        let (constants, rule) = defaults::of_type(package, name);
+        for (name, json) in constants {
+            fields.iter_mut().find(|field| field.name == *name)?.default = Some(Value::parse(json).ok()?);
+        }
+        let mut always_present = 0;
+        for (position, field) in (0..).zip(&fields) {
+            let bit = 1_u64.checked_shl(position)?;
+            if !field.omit_empty || field.default_to_apply().is_some() {
+                always_present |= bit;
+            }
+        }
+        Some(Self { fields, always_present, atomic: head.ends_with(" atomic"), rule })
+    }
+}
+
+impl Field {
+    /// The default, unless it is the zero value that the field has anyway.
+    pub(super) fn default_to_apply(&self) -> Option<&Value> {
+        self.default.as_ref().filter(|default| self.pointer || !self.shape.is_zero(default))
+    }
+
+    fn parse(line: &'static str, ids: &Ids) -> Option<Self> {
+        let mut columns = line.split_ascii_whitespace();
+        let (name, numbers, shape) = (columns.next()?, columns.next()?, columns.next()?);
+        let mut field = Self {
+            name,
+            numbers: numbers.split('.').filter_map(|number| number.parse().ok()).collect(),
+            shape: Shape::parse(shape.trim_start_matches('*'), ids)?,
+            pointer: shape.starts_with('*'),
+            omit_empty: false,
+            merge: Merge::Usual,
+            default: None,
+        };
+        for mark in columns {
+            match mark.split_once('=').unwrap_or((mark, "")) {
+                ("omit", _) => field.omit_empty = true,
+                ("atomic", _) => field.merge = Merge::Atomic,
+                ("set", _) => field.merge = Merge::Set,
+                ("keys", keys) => field.merge = Merge::Keyed(keys.split(',').map(Text::from).collect()),
+                ("default", "\"\"") => field.default = Some("".into()),
+                ("default", json) => field.default = Some(Value::parse(json).ok()?),
+                _ => return None,
+            }
+        }
+        Some(field)
+    }
+}

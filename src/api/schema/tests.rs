@@ -1,0 +1,120 @@
+//! Holds normalisation to what kube-apiserver really does, and to its own promises.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
+
+use super::*;
+use crate::object::{GroupVersionKind, document};
+
+pub(in crate::api) fn built_in(api_version: &str, kind: &str) -> &'static ApiType {
+    Catalog::built_in().by_kind(&GroupVersionKind::from_api_version(api_version, kind)).unwrap()
+}
+
+/// A definition of `trains.rail.example.com` with these versions.
+pub(in crate::api) fn definition(versions: Value) -> Value {
+    document!({"spec": {
+        "group": "rail.example.com", "scope": "Namespaced", "names": {"kind": "Train", "plural": "trains"},
+        "versions": versions,
+    }})
+}
+
+pub(in crate::api) fn custom(schema: Value) -> ApiType {
+    let crd = definition(document!([{"name": "v1", "served": true, "schema": {"openAPIV3Schema": schema}}]));
+    CustomResource::compile(&crd).unwrap().endpoints.pop().unwrap().1
+}
+
+fn conformance() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance")
+}
+
+pub(in crate::api) fn recording(path: impl AsRef<Path>) -> Value {
+    Value::parse(&std::fs::read_to_string(conformance().join(path)).unwrap()).unwrap()
+}
+
+pub(in crate::api) fn catalog_of(recording: &Value) -> Catalog {
+    let crds = recording["state"]
+        .items()
+        .iter()
+        .filter(|object| object["kind"].text() == "CustomResourceDefinition");
+    Catalog::new(crds.map(|crd| Arc::new(CustomResource::compile(crd).unwrap())))
+}
+
+/// Blanks what differs from run to run. The scenarios' own times are in 2020.
+pub(in crate::api) fn steady(object: &Value) -> Value {
+    static TIME: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"20(2[1-9]|[3-9]\d)-\d\d-\d\dT[\d:]{8}Z").unwrap());
+    let mut json = TIME.replace_all(&object.to_json(), "NOW").into_owned();
+    if let Some(uid) = object["metadata"]["uid"].as_str() {
+        json = json.replace(uid, "UID");
+    }
+    if let Some(prefix) = object["metadata"]["generateName"].as_str().filter(|_| !object.name().is_empty()) {
+        json = json.replace(object.name(), &format!("{prefix}{}", object.name().len()));
+    }
+    Value::parse(&json).unwrap()
+}
+
+/// Adds a line for each place where two documents differ; `null` differs from absent.
+pub(in crate::api) fn compare(at: &str, want: Option<&Value>, got: Option<&Value>, faults: &mut Vec<String>) {
+    match (want, got) {
+        _ if want == got => {}
+        // Go writes 2.0 as 2.
+        (Some(Value::Int(want)), Some(Value::Float(got))) if *want as f64 == *got => {}
+        (Some(want @ Value::Map(_)), Some(got @ Value::Map(_))) => {
+            let keys: std::collections::BTreeSet<_> =
+                want.members().chain(got.members()).map(|(key, _)| key).collect();
+            keys.iter()
+                .for_each(|key| compare(&format!("{at}.{key}"), want.member(key), got.member(key), faults));
+        }
+        (Some(Value::List(want)), Some(Value::List(got))) if want.len() == got.len() => {
+            want.iter()
+                .zip(got)
+                .for_each(|(want, got)| compare(&format!("{at}[]"), Some(want), Some(got), faults));
+        }
+        _ => {
+            let show = |value: Option<&Value>| value.map_or("nothing".into(), Value::to_json);
+            faults.push(format!("{at}: want {}, got {}", show(want), show(got)));
+        }
+    }
+}
+
+#[test]
+fn recorded_requests_are_what_their_authors_objects_normalise_to() {
+    let (mut faults, mut checked) = (Vec::new(), 0);
+    for file in std::fs::read_dir(conformance().join("cases")).unwrap().map(Result::unwrap) {
+        let (recording, file) = (recording(file.path()), file.file_name().into_string().unwrap());
+        let catalog = catalog_of(&recording);
+        for case in recording["cases"].items() {
+            let (at, request) = (format!("{file}: {}: ", case["name"].text()), &case["request"]);
+            let mut submitted = case["submitted"].clone();
+            if let Some(namespace) =
+                request["object"]["metadata"].member("namespace").filter(|_| !submitted.is_null())
+            {
+                submitted["metadata"]["namespace"] = namespace.clone();
+            }
+            let (object, old) = (&request["object"], &request["oldObject"]);
+            for (given, want) in [(&submitted, object), (object, object), (old, old)] {
+                if !given.is_null() {
+                    let mut got = given.clone();
+                    catalog.by_kind(&GroupVersionKind::of(given)).expect(&at).normalize(&mut got).expect(&at);
+                    compare(&at, Some(want), Some(&got), &mut faults);
+                    checked += 1;
+                }
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    assert!(checked > 1000, "only {checked} objects");
+}
+
+#[test]
+fn generated_objects_of_every_kind_normalise_as_in_kube_apiserver() {
+    let mut faults = Vec::new();
+    for case in recording("objects/normalized.json")["cases"].items() {
+        let (at, mut got) = (format!("{}: ", case["name"].text()), case["submitted"].clone());
+        Catalog::built_in().by_kind(&GroupVersionKind::of(&got)).expect(&at).normalize(&mut got).expect(&at);
+        compare(&at, Some(&steady(&case["object"])), Some(&steady(&got)), &mut faults);
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}

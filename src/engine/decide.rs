@@ -1,0 +1,157 @@
+//! The way of a request: entry, Admit, the prepared view, Validate. Every front calls this.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::FutureExt;
+use tokio::time::{Instant, timeout_at};
+use tokio_util::sync::DropGuard;
+
+use super::entry;
+use crate::admission::{
+    Ask, Attributes, Context, Decision, Mutating, Operation, Phase, Plugin, Rejection, Status, Target,
+    Undecided, Validating, Verdict,
+};
+use crate::api::{DisabledFields, name_requester, prepare};
+use crate::object::{GroupVersionResource, Text};
+use crate::state::{State, Store};
+
+/// How long a request waits for the state to load, as in kube-apiserver.
+const SYNC_WAIT: Duration = Duration::from_secs(10);
+/// A wait for the state ends this long before the deadline, so that the caller still gets the answer.
+const REPLY_MARGIN: Duration = Duration::from_millis(50);
+
+/// An assembled admission chain with its state. Clones share both.
+#[derive(Clone)]
+pub struct Engine {
+    pub(super) mutating: Arc<dyn Mutating>,
+    pub(super) validating: Arc<dyn Validating>,
+    pub(super) state: Arc<State>,
+    pub(super) disabled_fields: Arc<DisabledFields>,
+    pub(super) _running: Arc<DropGuard>,
+}
+
+/// Which phases can act on a class of requests.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Handles {
+    /// A mutating plugin can change or refuse it.
+    pub mutates: bool,
+    /// A validating plugin can refuse it, warn or annotate.
+    pub validates: bool,
+}
+
+impl Engine {
+    /// Decides a request. An error is no decision, and the request must not go ahead.
+    pub async fn decide(&self, request: Attributes, ask: Ask) -> Result<Decision, Undecided> {
+        if !self.state.is_ready() {
+            let patience = Instant::now() + SYNC_WAIT;
+            let in_time = ask.deadline.and_then(|deadline| deadline.checked_sub(REPLY_MARGIN));
+            let until = in_time.map_or(patience, |in_time| in_time.min(patience));
+            if timeout_at(until, self.state.ready()).await.is_err() {
+                return not_ready(self.state.store(), request, ask);
+            }
+        }
+        self.decide_on(self.state.store(), request, ask).await
+    }
+
+    /// Decides against a given store, such as an overlay, which the caller knows to be loaded.
+    pub(crate) async fn decide_on(
+        &self,
+        store: Arc<Store>,
+        request: Attributes,
+        ask: Ask,
+    ) -> Result<Decision, Undecided> {
+        let run = AssertUnwindSafe(self.run(store, request, ask)).catch_unwind();
+        let outcome = match ask.deadline {
+            Some(deadline) => timeout_at(deadline, run).await.map_err(|_| Undecided::DeadlineExceeded)?,
+            None => run.await,
+        };
+        outcome.unwrap_or_else(|_| Err(Undecided::Internal("the admission chain panicked".into())))
+    }
+
+    async fn run(&self, store: Arc<Store>, mut request: Attributes, ask: Ask) -> Result<Decision, Undecided> {
+        let sent = request.object.clone();
+        let api_type = entry::complete(&mut request, &store.catalog(), ask.only)?;
+        let entered = request.object.clone();
+        let mut context = Context::new(store, api_type, ask);
+        let mut verdict = Ok(());
+        if ask.only != Some(Phase::Validate) {
+            verdict = self.admit(&mut request, &mut context).await;
+        }
+        if verdict.is_ok() && ask.only != Some(Phase::Admit) {
+            verdict = match ask.prepared {
+                true => self.validating.validate(&request, &mut context).await,
+                false => self.validate(&mut request, &mut context).await,
+            };
+        }
+        let stopped_by = match verdict {
+            Ok(()) => None,
+            Err(Rejection::Denied(status)) => Some(*status),
+            Err(Rejection::Undecided(cause)) => return Err(cause),
+        };
+        Ok(context.into_decision(request, sent, entered, stopped_by))
+    }
+
+    async fn admit(&self, request: &mut Attributes, context: &mut Context) -> Verdict {
+        self.mutating.admit(request, context).await?;
+        context.enter(&Text::default(), Phase::Admit);
+        // A webhook must not move an object out from under the validators of its namespace.
+        entry::keep_identity(request).or_else(|message| context.deny("", Status::bad_request(message)))
+    }
+
+    /// Validators see the object as the registry would store it; the caller does not.
+    async fn validate(&self, request: &mut Attributes, context: &mut Context) -> Verdict {
+        let admitted = (request.object.clone(), request.name.clone());
+        if matches!(request.operation, Operation::Create | Operation::Update) {
+            let Attributes { object, old_object, subresource, user, .. } = request;
+            self.disabled_fields.drop_from(context.api_type(), object, old_object);
+            name_requester(context.api_type(), object, old_object, user);
+            prepare(context.api_type(), object, old_object, subresource);
+            if request.name.is_empty() {
+                request.name = request.object["metadata"]["name"].to_text();
+            }
+        }
+        let verdict = self.validating.validate(request, context).await;
+        (request.object, request.name) = admitted;
+        verdict
+    }
+
+    /// Tells whether a call is needed at all. With a resource, the answer is exact for the current state.
+    pub fn handles(
+        &self,
+        operation: Operation,
+        resource: Option<&GroupVersionResource>,
+        subresource: &str,
+    ) -> Result<Handles, Undecided> {
+        if !self.state.is_ready() {
+            return Err(Undecided::Unavailable("the state is not yet loaded".into()));
+        }
+        let store = self.state.store();
+        let acts = |chain: &dyn Plugin, phase| match resource {
+            Some(resource) => chain.has_work(&Target { phase, operation, resource, subresource }, &store),
+            None => chain.handles(operation),
+        };
+        Ok(Handles {
+            mutates: acts(&*self.mutating, Phase::Admit),
+            validates: acts(&*self.validating, Phase::Validate),
+        })
+    }
+
+    pub(crate) fn state(&self) -> &Arc<State> {
+        &self.state
+    }
+}
+
+fn not_ready(store: Arc<Store>, mut request: Attributes, ask: Ask) -> Result<Decision, Undecided> {
+    let sent = request.object.clone();
+    // The resource may be unknown only because its CRD has not arrived.
+    if entry::complete(&mut request, &store.catalog(), ask.only).is_err()
+        && request.resource.resource.is_empty()
+    {
+        return Err(Undecided::Unavailable("not yet ready to handle request".into()));
+    }
+    let status = Status::forbidden(&request, "not yet ready to handle request");
+    Ok(Context::new(store, None, ask).into_decision(request, sent.clone(), sent, Some(status)))
+}

@@ -1,0 +1,17 @@
+//! Puts options, configuration, registry and state together into engines.
+
+mod builder;
+mod configuration;
+mod decide;
+mod entry;
+mod options;
+mod selection;
+mod sources;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use builder::{Assembly, Front};
+pub use builder::{Builder, StartError};
+pub use decide::{Engine, Handles};
+pub(crate) use options::Options;
+pub(crate) use selection::Selection;

@@ -1,0 +1,181 @@
+//! Takes synchronous evaluations to their end without holding up an async worker.
+
+use std::num::NonZero;
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use tokio::sync::Semaphore;
+use tokio::time::{Instant, timeout};
+
+use super::conditions::ConditionMetrics;
+use super::scene::Memory;
+use super::{Interrupt, Scene, Sight};
+use crate::admission::{Attributes, Context, Undecided};
+use crate::authz::{self, Authorizer};
+use crate::cel::{Answer, Pace, Question, ServiceAccount, Subject};
+use crate::object::UserInfo;
+use crate::plugins::Setup;
+use crate::state::{Store, Stored};
+
+/// How many heavy jobs run at once. With more than a core each, a short one seldom waits for a long one.
+static HEAVY_JOBS: LazyLock<Semaphore> =
+    LazyLock::new(|| Semaphore::new(2 * std::thread::available_parallelism().map_or(1, NonZero::get)));
+
+/// Some expressions and what is made of their values. It has no side effect, since it may start again.
+pub(crate) trait Job: Send + Sync + 'static {
+    type Output: Send + 'static;
+
+    fn run(&self, scene: &Scene) -> Result<Self::Output, Interrupt>;
+}
+
+/// What a plugin needs to evaluate expressions.
+pub(crate) struct Evaluator {
+    authorizer: Arc<dyn Authorizer>,
+    pub(super) metrics: ConditionMetrics,
+}
+
+impl Evaluator {
+    /// `kind` and `step` are the `kind` and `type` labels of the metrics of match conditions.
+    pub(crate) fn new(setup: &Setup, kind: &'static str, step: &'static str) -> Self {
+        Self {
+            authorizer: setup.authorizer(),
+            metrics: ConditionMetrics::new(&setup.shared.meter, kind, step),
+        }
+    }
+
+    pub(crate) fn runner(&self, context: &Context) -> Runner<'_> {
+        let deadline = context.deadline();
+        Runner {
+            evaluator: self,
+            store: context.store().clone(),
+            deadline,
+            pace: Pace::trial(deadline.map(Instant::into_std)),
+            memory: Memory::default(),
+        }
+    }
+}
+
+/// Runs the jobs of one request, which share the authorizer's answers and an allowance of work.
+pub(crate) struct Runner<'a> {
+    pub(super) evaluator: &'a Evaluator,
+    store: Arc<Store>,
+    deadline: Option<Instant>,
+    pace: Pace,
+    memory: Memory,
+}
+
+impl Runner<'_> {
+    /// Gives `namespaceObject` its value.
+    pub(crate) fn set_namespace(&mut self, namespace: &Arc<Stored>) {
+        self.memory.namespace.get_or_insert_with(|| namespace.clone());
+    }
+
+    pub(crate) async fn run<J: Job>(
+        &mut self,
+        job: &Arc<J>,
+        request: &Attributes,
+        sight: &Sight,
+    ) -> Result<J::Output, Undecided> {
+        let output = match self.try_here(&**job, request, sight) {
+            Ok(output) if !self.pace.is_overdue() => return Ok(output),
+            Ok(output) => output,
+            // Boxed, so that the usual way does not pay for the size of this future.
+            Err(interrupt) => Box::pin(self.resume(interrupt, job, request, sight)).await?,
+        };
+        // An expression that met the deadline has failed, and no failure policy may make a decision of that.
+        match self.deadline {
+            Some(deadline) if Instant::now() >= deadline => Err(Undecided::DeadlineExceeded),
+            _ => Ok(output),
+        }
+    }
+
+    fn try_here<J: Job>(&self, job: &J, request: &Attributes, sight: &Sight) -> Result<J::Output, Interrupt> {
+        job.run(&Scene { request, sight, memory: &self.memory, pace: &self.pace })
+    }
+
+    /// The cost of a check bounds the number of questions, and so of rounds.
+    async fn resume<J: Job>(
+        &mut self,
+        mut interrupt: Interrupt,
+        job: &Arc<J>,
+        request: &Attributes,
+        sight: &Sight,
+    ) -> Result<J::Output, Undecided> {
+        let mut heavy = false;
+        loop {
+            match interrupt {
+                Interrupt::TooHeavy => heavy = true,
+                Interrupt::Unanswered(question) => self.ask(*question, &request.user).await,
+            }
+            let attempt = match heavy {
+                true => self.try_apart(job.clone(), request.clone(), sight.clone()).await?,
+                false => self.try_here(&**job, request, sight),
+            };
+            match attempt {
+                Ok(output) => return Ok(output),
+                Err(next) => interrupt = next,
+            }
+        }
+    }
+
+    async fn try_apart<J: Job>(
+        &mut self,
+        job: Arc<J>,
+        request: Attributes,
+        sight: Sight,
+    ) -> Result<Result<J::Output, Interrupt>, Undecided> {
+        let failed = || Undecided::Internal("the evaluation of an expression was cut short".into());
+        // In a long queue every job would start just before its deadline, and none would end in time.
+        let patience = self.deadline.map_or(Duration::MAX, |deadline| (deadline - Instant::now()) / 2);
+        let overloaded =
+            |_| Undecided::Unavailable("overloaded: too many costly expressions are waiting".into());
+        let turn =
+            timeout(patience, HEAVY_JOBS.acquire()).await.map_err(overloaded)?.map_err(|_| failed())?;
+        let (memory, deadline) = (std::mem::take(&mut self.memory), self.deadline.map(Instant::into_std));
+        let work = tokio::task::spawn_blocking(move || {
+            // The thread keeps its turn even if the caller goes away.
+            let _turn = turn;
+            let scene =
+                Scene { request: &request, sight: &sight, memory: &memory, pace: &Pace::full(deadline) };
+            (job.run(&scene), memory)
+        });
+        let (attempt, memory) = work.await.map_err(|_| failed())?;
+        // Other requests have had the worker meanwhile.
+        (self.memory, self.pace) = (memory, Pace::trial(deadline));
+        Ok(attempt)
+    }
+
+    async fn ask(&mut self, question: Question, user: &UserInfo) {
+        let review = access_review(question.clone(), user);
+        let authz::Answer { allowed, reason, error } =
+            self.evaluator.authorizer.authorize(&self.store, &review).await;
+        let answer = Answer { allowed, reason: reason.into(), error: error.map(Into::into) };
+        self.memory.answers.insert(question, answer);
+    }
+}
+
+fn access_review(question: Question, user: &UserInfo) -> authz::Question {
+    let user = match question.service_account {
+        None => user.clone(),
+        Some(ServiceAccount { namespace, name }) => UserInfo {
+            username: format!("system:serviceaccount:{namespace}:{name}"),
+            groups: vec!["system:serviceaccounts".into(), format!("system:serviceaccounts:{namespace}")],
+            ..UserInfo::default()
+        },
+    };
+    let review = authz::Question { user, verb: question.verb, ..authz::Question::default() };
+    match question.subject {
+        Subject::Path(path) => authz::Question { path, ..review },
+        Subject::Resource(check) => authz::Question {
+            group: check.group,
+            version: "*".into(),
+            resource: check.resource,
+            subresource: check.subresource,
+            namespace: check.namespace,
+            name: check.name,
+            field_selector: check.field_selector,
+            label_selector: check.label_selector,
+            ..review
+        },
+    }
+}
