@@ -2,8 +2,8 @@
 
 use crate::api::{Catalog, DisabledFields, decode_protobuf, prepare};
 use crate::cel::{
-    Answer, BINDING_BUDGET, Evaluation, Input, Inputs, Pace, Program, Question, ResourceCheck, ResultType,
-    Scope, Variables,
+    Answer, BINDING_BUDGET, Environment, Evaluation, Input, Inputs, Pace, Program, Question, ResourceCheck,
+    ResultType, Variables,
 };
 use crate::manifest;
 use crate::object::patch::{self, Patch};
@@ -96,7 +96,7 @@ impl Inputs for Everywhere {
 pub fn cel(input: &[u8]) {
     let inputs = Everywhere(Value::parse(include_str!("../tests/e2e/cel/object.json")).unwrap_or_default());
     let (scope, variables) =
-        (Scope { params: true, authorizer: true, patch_types: true }, Variables::default());
+        (Environment { params: true, authorizer: true, patch_types: true }, Variables::default());
     let source = format!("[JSONPatch{{value: {}\n}}]", String::from_utf8_lossy(input));
     if let Ok(program) = Program::compile(&source, ResultType::JsonPatch, scope, &variables) {
         let run =

@@ -5,7 +5,7 @@
 //!
 //! ```text
 //! // At load.
-//! let scope = Scope { params: true, authorizer: true, patch_types: false };
+//! let scope = Environment { params: true, authorizer: true, patch_types: false };
 //! let mut variables = Variables::default();
 //! variables.add("containers", "object.spec.containers", scope)?;
 //! let program = Program::compile("size(variables.containers) < 5", ResultType::Bool, scope, &variables)?;
@@ -42,7 +42,7 @@ pub(crate) use error::{CompileError, EvalError};
 pub(crate) use eval::Evaluation;
 pub(crate) use inputs::{Answer, Input, Inputs, Question, ResourceCheck, ServiceAccount, Subject};
 pub(crate) use pace::Pace;
-pub(crate) use program::{Program, ResultType, Scope, Variables};
+pub(crate) use program::{Environment, Program, ResultType, Variables};
 
 /// The most that one expression may cost.
 pub(crate) const EXPRESSION_LIMIT: u64 = 1_000_000;

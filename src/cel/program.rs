@@ -6,7 +6,7 @@ use super::types::{Kind, Type};
 
 /// What an expression may name besides `object`, `oldObject`, `request`, `namespaceObject` and `variables`.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Scope {
+pub(crate) struct Environment {
     /// `params`.
     pub(crate) params: bool,
     /// `authorizer` and `authorizer.requestResource`.
@@ -67,7 +67,7 @@ pub(super) struct Variable {
 
 impl Variables {
     /// Adds a variable. One that does not compile is still added, and fails whatever reads it.
-    pub(crate) fn add(&mut self, name: &str, source: &str, scope: Scope) -> Result<(), CompileError> {
+    pub(crate) fn add(&mut self, name: &str, source: &str, scope: Environment) -> Result<(), CompileError> {
         let plan = compile(source, scope, self);
         let outcome = plan.as_ref().map(drop).map_err(Clone::clone);
         self.0.push(Variable { name: name.into(), plan });
@@ -97,7 +97,7 @@ impl Program {
     pub(crate) fn compile(
         source: &str,
         result: ResultType,
-        scope: Scope,
+        scope: Environment,
         variables: &Variables,
     ) -> Result<Self, CompileError> {
         let plan = compile(source, scope, variables)?;

@@ -26,7 +26,7 @@ use self::progress::Progress;
 use self::report::{Report, visible};
 use self::world::World;
 use crate::cli::FAILED;
-use crate::engine::{Builder, Front, StartError};
+use crate::engine::{Builder, ChainOptions, StartError};
 use crate::telemetry::LogOptions;
 
 const DENIED: u8 = 1;
@@ -58,7 +58,7 @@ async fn check(builder: Builder, arguments: &Arguments) -> Result<Vec<Finding>, 
         })?;
     }
     let assembly = Builder { options, ..builder }.connect().await?;
-    let engine = assembly.engine(&Front { may_write: false, ..assembly.main_front() })?;
+    let engine = assembly.engine(&ChainOptions { may_write: false, ..assembly.whole_chain() })?;
     assembly.load_state().await?;
 
     let cluster = assembly.cluster.as_deref();

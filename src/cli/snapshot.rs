@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use crate::engine::{Builder, Front, Options, StartError};
+use crate::engine::{Builder, ChainOptions, Options, StartError};
 use crate::manifest::to_yaml;
 use crate::state::cluster::Authorization;
 use crate::telemetry::LogOptions;
@@ -17,7 +17,7 @@ pub(super) async fn run(builder: Builder, options: Options) -> Result<ExitCode, 
     let assembly = Builder { options, ..builder }.connect_with(Authorization::Objects).await?;
     let missing = || StartError::new("snapshot needs a cluster: give --kubeconfig or --in-cluster");
     let cluster = assembly.cluster.as_ref().ok_or_else(missing)?;
-    assembly.engine(&Front { may_write: false, ..assembly.main_front() })?;
+    assembly.engine(&ChainOptions { may_write: false, ..assembly.whole_chain() })?;
     assembly.load_state().await?;
     let objects = cluster.snapshot(&assembly.shared.state).await.map_err(StartError::new)?;
 

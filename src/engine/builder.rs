@@ -68,7 +68,7 @@ impl Builder {
     /// A cluster's state may still be on its way, and the first requests wait for it.
     pub async fn build(self) -> Result<Engine, StartError> {
         let assembly = self.connect().await?;
-        let engine = assembly.engine(&assembly.main_front())?;
+        let engine = assembly.engine(&assembly.whole_chain())?;
         assembly.follow_state()?;
         Ok(engine)
     }
@@ -101,7 +101,7 @@ impl Builder {
 
 /// How one front's chain differs from another's. See [`Setup`] for the two switches.
 #[derive(Clone)]
-pub(crate) struct Front {
+pub(crate) struct ChainOptions {
     pub(crate) selection: Selection,
     pub(crate) cluster_rules: bool,
     pub(crate) may_write: bool,
@@ -122,25 +122,25 @@ pub(crate) struct Assembly {
 
 impl Assembly {
     /// The whole chain, as the flags select it.
-    pub(crate) fn main_front(&self) -> Front {
-        Front { selection: self.options.selection.clone(), cluster_rules: true, may_write: true }
+    pub(crate) fn whole_chain(&self) -> ChainOptions {
+        ChainOptions { selection: self.options.selection.clone(), cluster_rules: true, may_write: true }
     }
 
-    pub(crate) fn engine(&self, front: &Front) -> Result<Engine, StartError> {
+    pub(crate) fn engine(&self, front: &ChainOptions) -> Result<Engine, StartError> {
         self.assemble(front, &self.shared, &self.decorators)
     }
 
     /// A front's chain that leaves no trace: it writes nothing, is not measured, and calls webhooks as dry runs.
-    pub(crate) fn rehearsal(&self, front: &Front) -> Result<Engine, StartError> {
+    pub(crate) fn shadow_engine(&self, front: &ChainOptions) -> Result<Engine, StartError> {
         let mut shared =
             Dependencies { meter: SdkMeterProvider::default().meter("admitd"), ..self.shared.clone() };
         shared.settings.webhooks_as_dry_runs = true;
-        self.assemble(&Front { may_write: false, ..front.clone() }, &shared, &[])
+        self.assemble(&ChainOptions { may_write: false, ..front.clone() }, &shared, &[])
     }
 
     fn assemble(
         &self,
-        front: &Front,
+        front: &ChainOptions,
         shared: &Dependencies,
         decorators: &[Arc<dyn Decorator>],
     ) -> Result<Engine, StartError> {

@@ -10,7 +10,7 @@ mod sources;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use builder::{Assembly, Front};
+pub(crate) use builder::{Assembly, ChainOptions};
 pub use builder::{Builder, StartError};
 pub use decide::{Engine, Handles};
 pub(crate) use options::Options;

@@ -93,7 +93,7 @@ async fn a_mutator_cannot_move_an_object_to_another_namespace() {
 #[tokio::test(start_paused = true)]
 async fn until_the_state_is_loaded_requests_wait_and_are_then_refused() {
     let assembly = builder().connect().await.unwrap();
-    let engine = assembly.engine(&assembly.main_front()).unwrap();
+    let engine = assembly.engine(&assembly.whole_chain()).unwrap();
     assert!(matches!(engine.handles(Operation::Create, None, ""), Err(Undecided::Unavailable(_))));
     for (deadline, waits) in [(60, 10_000), (2, 1950)] {
         let started = Instant::now();

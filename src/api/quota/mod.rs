@@ -7,7 +7,7 @@ mod scope;
 use smol_str::format_smolstr;
 
 pub(crate) use pods::PodRules;
-pub(crate) use scope::Scope;
+pub(crate) use scope::QuotaScope;
 
 use super::resources::{ResourceList, resource_list};
 use crate::object::{GroupVersionResource, Quantity, Text, Value};
@@ -29,13 +29,14 @@ const LOAD_BALANCERS: &str = "services.loadbalancers";
 pub(crate) struct Quota {
     pub(crate) hard: ResourceList,
     pub(crate) used: ResourceList,
-    pub(crate) scopes: Vec<Scope>,
+    pub(crate) scopes: Vec<QuotaScope>,
 }
 
 impl Quota {
     pub(crate) fn of(quota: &Value) -> Self {
-        let plain = quota["spec"]["scopes"].items().iter().map(Scope::plain);
-        let selected = quota["spec"]["scopeSelector"]["matchExpressions"].items().iter().map(Scope::selected);
+        let plain = quota["spec"]["scopes"].items().iter().map(QuotaScope::plain);
+        let selected =
+            quota["spec"]["scopeSelector"]["matchExpressions"].items().iter().map(QuotaScope::selected);
         Self {
             hard: resource_list(&quota["status"]["hard"]),
             used: resource_list(&quota["status"]["used"]),
@@ -136,7 +137,7 @@ impl Evaluator {
         usage
     }
 
-    pub(crate) fn in_scope(&self, object: &Value, scope: &Scope) -> bool {
+    pub(crate) fn in_scope(&self, object: &Value, scope: &QuotaScope) -> bool {
         match self.measure {
             Measure::Pods => scope.holds_pod(object),
             Measure::VolumeClaims => scope.holds_claim(object),

@@ -13,13 +13,13 @@ const PLAIN: [&str; 5] =
 const BY_CLASS: [&str; 2] = ["PriorityClass", "VolumeAttributesClass"];
 
 /// One entry of `scopes` or of a scope selector.
-pub(crate) struct Scope {
+pub(crate) struct QuotaScope {
     pub(crate) name: Text,
     operator: Text,
     values: Vec<Text>,
 }
 
-impl Scope {
+impl QuotaScope {
     pub(super) fn plain(name: &Value) -> Self {
         Self { name: name.to_text(), operator: "Exists".into(), values: Vec::new() }
     }
@@ -96,7 +96,7 @@ impl Scope {
 }
 
 /// As Go prints it, which is how it appears in a denial.
-impl fmt::Display for Scope {
+impl fmt::Display for QuotaScope {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{{{} {} [{}]}}", self.name, self.operator, self.values.join(" "))
     }

@@ -50,16 +50,16 @@ impl fmt::Display for Grant {
 
 /// The grants of one namespace, or the cluster-wide ones.
 #[derive(Default)]
-struct Scope {
+struct BindingScope {
     users: HashMap<Text, Vec<Grant>>,
     groups: HashMap<Text, Vec<Grant>>,
 }
 
-pub(super) struct Bindings(HashMap<Text, Scope>);
+pub(super) struct Bindings(HashMap<Text, BindingScope>);
 
 impl Bindings {
     pub(super) fn new(cluster_wide: &[Arc<Stored>], namespaced: &[Arc<Stored>]) -> Self {
-        let mut scopes: HashMap<Text, Scope> = HashMap::default();
+        let mut scopes: HashMap<Text, BindingScope> = HashMap::default();
         // A RoleBinding without a namespace must not pass for a cluster-wide one.
         let namespaced = namespaced.iter().filter(|binding| !binding.namespace().is_empty());
         for (rank, binding) in cluster_wide.iter().chain(namespaced).enumerate() {

@@ -10,14 +10,14 @@ use crate::cel::types::{Kind, Type};
 use crate::cel::value::Val;
 
 /// The arguments of a comprehension, sorted by their roles.
-struct Shape<'e> {
+struct MacroKind<'e> {
     kind: LoopKind,
     names: &'e [IdedExpr],
     filter: Option<&'e IdedExpr>,
     body: Option<&'e IdedExpr>,
 }
 
-impl<'e> Shape<'e> {
+impl<'e> MacroKind<'e> {
     fn of(name: &str, arguments: &'e [IdedExpr]) -> Option<Self> {
         let (kind, names) = match (name, arguments.len()) {
             ("all", count @ (2 | 3)) => (LoopKind::All, count - 1),
@@ -53,9 +53,9 @@ impl Compiler<'_> {
             ("optMap" | "optFlatMap", [variable, body]) => {
                 self.map_optional(id, name == "optMap", target, variable, body)
             }
-            ("sortBy", [_, _]) => self.sort_by(id, target, &Shape::of("map", arguments)?)?,
+            ("sortBy", [_, _]) => self.sort_by(id, target, &MacroKind::of("map", arguments)?)?,
             _ => {
-                let shape = Shape::of(name, arguments)?;
+                let shape = MacroKind::of(name, arguments)?;
                 let range = self.expression(target);
                 self.comprehension(target.id, range, &shape)
             }
@@ -79,7 +79,7 @@ impl Compiler<'_> {
         self.locals.push(Local { name: String::new(), of: Type::Dyn, is_lazy: false });
     }
 
-    fn comprehension(&mut self, id: u64, (range, of): Typed, shape: &Shape) -> Typed {
+    fn comprehension(&mut self, id: u64, (range, of): Typed, shape: &MacroKind) -> Typed {
         let (of, pairs) = (self.types.resolve(&of), shape.names.len() == 2);
         let variables = match of.kind() {
             Some(Kind::List) if pairs => [Kind::Int.into(), of.parameter(0)],
@@ -166,7 +166,7 @@ impl Compiler<'_> {
     }
 
     /// Binds the list, maps it to its keys, and sorts the one by the other.
-    fn sort_by(&mut self, id: u64, target: &IdedExpr, keys: &Shape) -> Option<Typed> {
+    fn sort_by(&mut self, id: u64, target: &IdedExpr, keys: &MacroKind) -> Option<Typed> {
         let function = library::function("@sortByAssociatedKeys")?;
         let (list, of) = self.expression(target);
         let slot = self.locals.len();

@@ -18,7 +18,7 @@ use super::meter::Meter;
 use super::node::Node;
 use super::types::{Kind, Type};
 use super::value::{Val, text};
-use super::{CompileError, Scope, Variables};
+use super::{CompileError, Environment, Variables};
 
 /// Kubernetes' limits on an expression, in code points and in levels of each kind of nesting.
 const MAX_LENGTH: usize = 100_000;
@@ -36,7 +36,7 @@ pub(super) struct Plan {
     pub(super) depth: usize,
 }
 
-pub(super) fn compile(source: &str, scope: Scope, variables: &Variables) -> Result<Plan, CompileError> {
+pub(super) fn compile(source: &str, scope: Environment, variables: &Variables) -> Result<Plan, CompileError> {
     let (plan, mistake) = compile_leniently(source, scope, variables)?;
     mistake.map_or(Ok(plan), Err)
 }
@@ -44,7 +44,7 @@ pub(super) fn compile(source: &str, scope: Scope, variables: &Variables) -> Resu
 /// Where the text parses there is always a plan. It may come with a mistake that Kubernetes refuses.
 pub(super) fn compile_leniently(
     source: &str,
-    scope: Scope,
+    scope: Environment,
     variables: &Variables,
 ) -> Result<(Plan, Option<CompileError>), CompileError> {
     let length = text::length(source);
@@ -63,7 +63,7 @@ pub(super) fn compile_leniently(
 
 fn translate(
     source: &str,
-    scope: Scope,
+    scope: Environment,
     variables: &Variables,
 ) -> Result<(Plan, Option<CompileError>), CompileError> {
     let parser =
@@ -115,7 +115,7 @@ struct Local {
 }
 
 struct Compiler<'c> {
-    scope: Scope,
+    scope: Environment,
     variables: &'c Variables,
     types: Unifier,
     /// Bounds the work of computing constants.

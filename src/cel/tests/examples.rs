@@ -83,7 +83,7 @@ fn a_mistake_is_refused_with_its_position() {
 fn a_name_outside_the_scope_is_refused() {
     for source in ["params == null", "authorizer.path('/').check('get').allowed()", "Object{} == null"] {
         let compile = |scope| Program::compile(source, ResultType::Bool, scope, &Variables::default());
-        assert!(compile(EVERYTHING).is_ok() && compile(Scope::default()).is_err(), "{source}");
+        assert!(compile(EVERYTHING).is_ok() && compile(Environment::default()).is_err(), "{source}");
     }
 }
 

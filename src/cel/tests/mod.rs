@@ -12,7 +12,7 @@ use super::value::Val;
 use super::*;
 use crate::object::Value;
 
-const EVERYTHING: Scope = Scope { params: true, authorizer: true, patch_types: true };
+const EVERYTHING: Environment = Environment { params: true, authorizer: true, patch_types: true };
 
 /// Documents by the names that expressions use. The authorizer allows `get`, fails on `fail`, has
 /// no answer to `wait`, and gives the question as its reason.

@@ -36,7 +36,7 @@ struct Configuration {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Limit {
-    r#type: Scope,
+    r#type: LimitType,
     qps: i32,
     burst: i32,
     cache_size: Option<i32>,
@@ -44,14 +44,14 @@ struct Limit {
 
 /// What has a bucket of its own. Messages use these names.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-enum Scope {
+enum LimitType {
     Server,
     Namespace,
     User,
     SourceAndObject,
 }
 
-impl Scope {
+impl LimitType {
     fn key(self, request: &Attributes) -> Cow<'_, str> {
         match self {
             Self::Server => "".into(),
@@ -74,7 +74,7 @@ impl Limit {
             _ => Err(format!("{field}: must be positive, but is {value}")),
         };
         let capacity = match self.cache_size.unwrap_or(0) {
-            _ if self.r#type == Scope::Server => NonZeroUsize::MIN,
+            _ if self.r#type == LimitType::Server => NonZeroUsize::MIN,
             size => {
                 let size = usize::try_from(size)
                     .map_err(|_| format!("cacheSize: must not be negative, but is {size}"))?;
@@ -86,7 +86,7 @@ impl Limit {
 }
 
 struct EventRateLimit {
-    limits: Vec<(Scope, Buckets)>,
+    limits: Vec<(LimitType, Buckets)>,
 }
 
 impl EventRateLimit {

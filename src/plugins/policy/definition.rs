@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Rules;
-use crate::cel::{Scope, Variables};
+use crate::cel::{Environment, Variables};
 use crate::object::{GroupVersionKind, Value};
 use crate::rules::expressions::Conditions;
 use crate::rules::matcher::Matcher;
@@ -34,7 +34,7 @@ impl<R: Rules> Compiled for Policy<R> {
         if param_kind.as_ref().is_some_and(|kind| kind.version.is_empty() || kind.kind.is_empty()) {
             faults.push("spec.paramKind: needs apiVersion and kind".into());
         }
-        let scope = Scope { params: param_kind.is_some(), authorizer: true, patch_types: false };
+        let scope = Environment { params: param_kind.is_some(), authorizer: true, patch_types: false };
         let variables = compile_variables(spec, scope, faults);
         Self {
             name: name.into(),
@@ -47,7 +47,7 @@ impl<R: Rules> Compiled for Policy<R> {
     }
 }
 
-fn compile_variables(spec: &Value, scope: Scope, faults: &mut Vec<String>) -> Variables {
+fn compile_variables(spec: &Value, scope: Environment, faults: &mut Vec<String>) -> Variables {
     let mut variables = Variables::default();
     for (index, variable) in spec["variables"].items().iter().enumerate() {
         let name = variable["name"].text();

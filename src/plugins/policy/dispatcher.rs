@@ -58,7 +58,7 @@ pub(super) struct Pair<'a, R> {
 }
 
 /// How a pair stands to a request. Skipped ones are listed only to be explained.
-pub(super) enum Standing<'a, R> {
+pub(super) enum MatchResult<'a, R> {
     Skipped(Miss),
     Misconfigured(String),
     /// It runs once for each param. Without a `paramRef`, there is one, which is null.
@@ -92,7 +92,7 @@ impl<R> Pair<'_, R> {
 
 /// What one request is due to, and the means to run it.
 pub(super) struct Agenda<'a, R> {
-    pub(super) items: Vec<(Pair<'a, R>, Standing<'a, R>)>,
+    pub(super) items: Vec<(Pair<'a, R>, MatchResult<'a, R>)>,
     pub(super) runner: Runner<'a>,
 }
 
@@ -139,13 +139,13 @@ impl<R: Rules> Dispatcher<R> {
         let candidates = policies.0.candidates(&request.resource, explains);
         let mut items = Vec::with_capacity(candidates.size_hint().1.unwrap_or_default());
         for (_, bound) in candidates.filter(|(_, bound)| self.bindings_of(bound).next().is_some()) {
-            let fault = |cause| Standing::Misconfigured(format!("failed to configure policy: {cause}"));
+            let fault = |cause| MatchResult::Misconfigured(format!("failed to configure policy: {cause}"));
             let alone = Pair { bound, binding: None };
             let (matched, param_kind) =
                 match (bound.policy.matcher.check(request, &surroundings), &bound.param_kind) {
                     (Match::Yes(matched), Ok(param_kind)) => (matched, param_kind),
                     (Match::No(miss), _) => {
-                        items.extend(explains.then_some((alone, Standing::Skipped(miss))));
+                        items.extend(explains.then_some((alone, MatchResult::Skipped(miss))));
                         continue;
                     }
                     (Match::Failed(status), _) => {
@@ -161,7 +161,7 @@ impl<R: Rules> Dispatcher<R> {
                 let pair = Pair { bound, binding: Some(binding) };
                 let params = match binding.matcher.as_ref().map(|it| it.check(request, &surroundings)) {
                     Some(Match::No(miss)) => {
-                        items.extend(explains.then_some((pair, Standing::Skipped(miss))));
+                        items.extend(explains.then_some((pair, MatchResult::Skipped(miss))));
                         continue;
                     }
                     Some(Match::Failed(status)) => Err(status.message),
@@ -172,17 +172,17 @@ impl<R: Rules> Dispatcher<R> {
                         None => Ok(vec![Value::Null]),
                     },
                 };
-                let standing = match params {
-                    Ok(params) => Standing::Due { binding, matched: matched.clone(), params },
-                    Err(cause) => Standing::Misconfigured(format!("failed to configure binding: {cause}")),
+                let result = match params {
+                    Ok(params) => MatchResult::Due { binding, matched: matched.clone(), params },
+                    Err(cause) => MatchResult::Misconfigured(format!("failed to configure binding: {cause}")),
                 };
-                items.push((pair, standing));
+                items.push((pair, result));
             }
         }
 
         let mut runner = self.evaluator.runner(context);
         let has_namespace = !request.namespace.is_empty() && !request.kind.is("", "Namespace");
-        if has_namespace && items.iter().any(|(_, standing)| matches!(standing, Standing::Due { .. })) {
+        if has_namespace && items.iter().any(|(_, result)| matches!(result, MatchResult::Due { .. })) {
             runner.set_namespace(surroundings.namespace(request).map_err(Rejection::Denied)?);
         }
         Ok(Agenda { items, runner })

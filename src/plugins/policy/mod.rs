@@ -10,7 +10,7 @@ pub(super) mod mutating;
 mod params;
 pub(super) mod validating;
 
-use crate::cel::{Scope, Variables};
+use crate::cel::{Environment, Variables};
 use crate::object::Value;
 use crate::state::Kind;
 
@@ -22,5 +22,5 @@ trait Rules: Send + Sync + Sized + 'static {
     const HAS_ACTIONS: bool;
     const HANDLES_DELETE: bool;
 
-    fn compile(spec: &Value, scope: Scope, variables: Variables, faults: &mut Vec<String>) -> Self;
+    fn compile(spec: &Value, scope: Environment, variables: Variables, faults: &mut Vec<String>) -> Self;
 }

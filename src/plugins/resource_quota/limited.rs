@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::assess::{Assessment, listed};
 use crate::admission::{Attributes, Status, Verdict};
-use crate::api::quota::{Evaluator, Measure, Quota, Scope};
+use crate::api::quota::{Evaluator, Measure, Quota, QuotaScope};
 use crate::object::{GroupVersionResource, Text, Value};
 use crate::plugins::{Setup, SetupError};
 use crate::state::Stored;
@@ -40,7 +40,7 @@ pub(super) struct Limited {
     /// A group, a resource, and a piece of the names that are limited for it.
     fragments: Vec<(Text, Text, Text)>,
     /// As in Kubernetes, these hold for every resource, whichever their entry names.
-    scopes: Vec<Scope>,
+    scopes: Vec<QuotaScope>,
 }
 
 impl Limited {
@@ -67,7 +67,7 @@ impl Limited {
             limited
                 .fragments
                 .extend(fragments.map(|fragment| (group.clone(), entry.resource.clone(), fragment)));
-            for scope in entry.match_scopes.iter().flatten().map(Scope::selected) {
+            for scope in entry.match_scopes.iter().flatten().map(QuotaScope::selected) {
                 if let Some(fault) = scope.fault() {
                     return Err(format!("limitedResources[{index}].matchScopes: {fault}"));
                 }
@@ -113,16 +113,16 @@ impl Limited {
         }
 
         // One scope of the same name that holds the object is cover, even if the rest of its quota does not apply.
-        let holds = |scope: &Scope| evaluator.in_scope(&request.object, scope);
-        let has_cover = |limited: &Scope| {
-            let covers = |scope: &Scope| scope.name == limited.name && holds(scope);
+        let holds = |scope: &QuotaScope| evaluator.in_scope(&request.object, scope);
+        let has_cover = |limited: &QuotaScope| {
+            let covers = |scope: &QuotaScope| scope.name == limited.name && holds(scope);
             quotas.iter().any(|quota| quota.compiled::<Quota>().scopes.iter().any(covers))
         };
         let scopes: Vec<String> = self
             .scopes
             .iter()
             .filter(|scope| holds(scope) && !has_cover(scope))
-            .map(Scope::to_string)
+            .map(QuotaScope::to_string)
             .collect();
         if scopes.is_empty() {
             return Ok(());

@@ -181,7 +181,7 @@ pub(super) struct Passed {
 }
 
 /// Takes a reply's warnings and audit annotations, which count even if it denies the request.
-pub(super) fn heed(hook: &Hook, reply: &Reply, context: &mut Context) -> Result<(), Failure> {
+pub(super) fn record_reply(hook: &Hook, reply: &Reply, context: &mut Context) -> Result<(), Failure> {
     annotate_under(&hook.name, &reply.response["auditAnnotations"], context);
     reply.response["warnings"].items().iter().for_each(|warning| context.warn(warning.text()));
     reply.denial(&hook.name).map_or(Ok(()), |status| Err(Failure::Denied(status.into())))

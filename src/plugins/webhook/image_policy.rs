@@ -17,7 +17,7 @@ use tokio::time::Instant;
 use super::annotate_under;
 use super::call::Origin;
 use super::client::Client;
-use super::reply::{Shape, read_review};
+use super::reply::{FieldType, read_review};
 use crate::admission::{
     Attributes, Context, Operation, Outcome, Plugin, Status, Target, Validating, Verdict,
 };
@@ -26,10 +26,10 @@ use crate::plugins::{LEFT_OUT, Registration, Setup, SetupError};
 
 const API_VERSION: &str = "imagepolicy.k8s.io/v1alpha1";
 const KIND: &str = "ImageReview";
-const STATUS: Shape = Shape::Struct(&[
-    ("allowed", Shape::Bool),
-    ("auditAnnotations", Shape::Map(&Shape::String)),
-    ("reason", Shape::String),
+const STATUS: FieldType = FieldType::Struct(&[
+    ("allowed", FieldType::Bool),
+    ("auditAnnotations", FieldType::Map(&FieldType::String)),
+    ("reason", FieldType::String),
 ]);
 const AUDIT_PREFIX: &str = "imagepolicywebhook.image-policy.k8s.io";
 const TIMEOUT: Duration = Duration::from_secs(30);

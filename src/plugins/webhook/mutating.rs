@@ -10,7 +10,7 @@ use async_trait::async_trait;
 use serde::Serialize;
 
 use super::call::{Call, Failure, Origin};
-use super::dispatcher::{Dispatcher, End, Passed, annotation_key, heed};
+use super::dispatcher::{Dispatcher, End, Passed, annotation_key, record_reply};
 use super::hook::{Hook, Hooks};
 use super::reply::{JSON_PATCH, Reply};
 use crate::admission::{Attributes, Context, Mutating, Verdict};
@@ -70,7 +70,7 @@ impl Dispatcher<true> {
             let reply = self.caller.send(&call, request, &origin).await;
             origin.check_deadline()?;
             let patched = reply.and_then(|reply| {
-                heed(hook, &reply, context)?;
+                record_reply(hook, &reply, context)?;
                 Patched::by(&reply, &call, request, context)
             });
             let mutated = matches!(&patched, Ok(Some(patched)) if patched.mutated);

@@ -15,43 +15,46 @@ const BASE64: GeneralPurpose =
 pub(super) const JSON_PATCH: &str = "JSONPatch";
 
 /// The type of a field.
-pub(super) enum Shape {
+pub(super) enum FieldType {
     Bool,
     Int32,
     String,
-    List(&'static Shape),
-    Map(&'static Shape),
-    Struct(&'static [(&'static str, Shape)]),
+    List(&'static FieldType),
+    Map(&'static FieldType),
+    Struct(&'static [(&'static str, FieldType)]),
 }
 
-const CAUSE: Shape =
-    Shape::Struct(&[("field", Shape::String), ("message", Shape::String), ("reason", Shape::String)]);
-const DETAILS: Shape = Shape::Struct(&[
-    ("causes", Shape::List(&CAUSE)),
-    ("group", Shape::String),
-    ("kind", Shape::String),
-    ("name", Shape::String),
-    ("retryAfterSeconds", Shape::Int32),
-    ("uid", Shape::String),
+const CAUSE: FieldType = FieldType::Struct(&[
+    ("field", FieldType::String),
+    ("message", FieldType::String),
+    ("reason", FieldType::String),
 ]);
-const STATUS: Shape = Shape::Struct(&[
-    ("code", Shape::Int32),
+const DETAILS: FieldType = FieldType::Struct(&[
+    ("causes", FieldType::List(&CAUSE)),
+    ("group", FieldType::String),
+    ("kind", FieldType::String),
+    ("name", FieldType::String),
+    ("retryAfterSeconds", FieldType::Int32),
+    ("uid", FieldType::String),
+]);
+const STATUS: FieldType = FieldType::Struct(&[
+    ("code", FieldType::Int32),
     ("details", DETAILS),
-    ("message", Shape::String),
-    ("metadata", Shape::Struct(&[])),
-    ("reason", Shape::String),
-    ("status", Shape::String),
+    ("message", FieldType::String),
+    ("metadata", FieldType::Struct(&[])),
+    ("reason", FieldType::String),
+    ("status", FieldType::String),
 ]);
-const RESPONSE: Shape = Shape::Struct(&[
-    ("allowed", Shape::Bool),
-    ("auditAnnotations", Shape::Map(&Shape::String)),
-    ("patchType", Shape::String),
+const RESPONSE: FieldType = FieldType::Struct(&[
+    ("allowed", FieldType::Bool),
+    ("auditAnnotations", FieldType::Map(&FieldType::String)),
+    ("patchType", FieldType::String),
     ("status", STATUS),
-    ("uid", Shape::String),
-    ("warnings", Shape::List(&Shape::String)),
+    ("uid", FieldType::String),
+    ("warnings", FieldType::List(&FieldType::String)),
 ]);
 
-impl Shape {
+impl FieldType {
     /// The error continues the path of `value`.
     fn check(&self, value: &Value) -> Result<(), String> {
         let wanted = match (self, value) {
@@ -85,7 +88,7 @@ impl Shape {
 pub(super) fn read_review(
     body: &[u8],
     (api_version, kind): (&str, &str),
-    (field, shape): (&str, &Shape),
+    (field, shape): (&str, &FieldType),
 ) -> Result<Value, String> {
     let text = String::from_utf8_lossy(body);
     let review = Value::parse(&text).or_else(|cause| {

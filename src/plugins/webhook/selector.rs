@@ -5,7 +5,7 @@ use super::hook::{Hook, SideEffects};
 use crate::admission::{Attributes, Context, Outcome, Rejection, Status};
 use crate::object::{GroupVersionResource, Value};
 use crate::plugins::LEFT_OUT;
-use crate::rules::expressions::{Met, Runner, Sight};
+use crate::rules::expressions::{Met, Runner, VersionedAttributes};
 use crate::rules::matcher::{Match, Surroundings};
 
 /// Finds the webhooks that one request is due to, and gives the others their steps.
@@ -32,9 +32,9 @@ impl Selector<'_> {
         };
         // Objects that cannot be converted fail the call below.
         if let Some(conditions) = &hook.conditions
-            && let Ok(sight) = Sight::new(request, matched.clone(), Value::Null)
+            && let Ok(versioned) = VersionedAttributes::new(request, matched.clone(), Value::Null)
         {
-            match self.runner.check(conditions, request, &sight).await? {
+            match self.runner.check(conditions, request, &versioned).await? {
                 Met::Yes => {}
                 Met::No(unmet) => {
                     self.runner.count_exclusion(conditions, request);

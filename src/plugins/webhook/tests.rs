@@ -1,7 +1,7 @@
 //! The two switches that no flag of `serve` sets. The other tests use real servers, in tests/service.
 
 use crate::admission::{Ask, Attributes, Operation, Outcome};
-use crate::engine::{Builder, Front};
+use crate::engine::{Builder, ChainOptions};
 use crate::object::{GroupVersionResource, document};
 use crate::plugins::{LEFT_OUT, Registry};
 use crate::state::{Origin, Stored};
@@ -12,8 +12,8 @@ async fn a_front_can_leave_out_all_calls_and_the_clusters_webhooks() {
     builder = builder.flags(["--only-admission-plugins=ValidatingAdmissionWebhook"]).unwrap();
     builder.options.settings.leave_out_webhooks = true;
     let assembly = builder.connect().await.unwrap();
-    let engines =
-        [true, false].map(|cluster_rules| assembly.engine(&Front { cluster_rules, ..assembly.main_front() }));
+    let engines = [true, false]
+        .map(|cluster_rules| assembly.engine(&ChainOptions { cluster_rules, ..assembly.whole_chain() }));
     assembly.shared.state.set_ready();
     // Without a version or an address, a call would fail.
     let rules = document!([{"apiGroups": [""], "apiVersions": ["v1"], "operations": ["*"], "resources": ["secrets"]}]);

@@ -8,7 +8,7 @@ use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 
 use super::call::Origin;
-use super::dispatcher::{Dispatcher, End, Passed, heed};
+use super::dispatcher::{Dispatcher, End, Passed, record_reply};
 use crate::admission::{Attributes, Context, Validating, Verdict};
 use crate::plugins::Registration;
 
@@ -36,7 +36,8 @@ impl Validating for Dispatcher<false> {
             let mut verdict = Ok(());
             while let Some((index, hook, reply)) = replies.next().await {
                 origin.check_deadline()?;
-                let result = reply.and_then(|reply| heed(hook, &reply, context)).map(|()| Passed::default());
+                let result =
+                    reply.and_then(|reply| record_reply(hook, &reply, context)).map(|()| Passed::default());
                 let end = End { hook, index, took: started.elapsed(), result };
                 if let Some(status) = self.conclude(end, request.operation, context) {
                     verdict = verdict.and_then(|()| context.deny(&hook.name, status));

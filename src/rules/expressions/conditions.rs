@@ -7,9 +7,9 @@ use std::time::Instant;
 use opentelemetry::KeyValue;
 use opentelemetry::metrics::{Counter, Histogram, Meter};
 
-use super::{Expression, Fault, Interrupt, Job, Runner, Scene, Sight, Stage};
+use super::{Activation, Expression, Fault, Interrupt, Job, Runner, Stage, VersionedAttributes};
 use crate::admission::{Attributes, Undecided};
-use crate::cel::{MATCH_CONDITIONS_BUDGET, ResultType, Scope, Variables};
+use crate::cel::{Environment, MATCH_CONDITIONS_BUDGET, ResultType, Variables};
 use crate::object::{Text, Value, aggregate};
 
 /// Kubernetes takes no more.
@@ -57,7 +57,7 @@ impl Conditions {
         if written.len() > MOST_CONDITIONS {
             faults.push(format!("{path}.matchConditions: must have at most {MOST_CONDITIONS} items"));
         }
-        let scope = Scope { params: has_params, authorizer: true, patch_types: false };
+        let scope = Environment { params: has_params, authorizer: true, patch_types: false };
         let variables = Variables::default();
         let compile = |(index, condition): (usize, &Value)| {
             let field = format_args!("{path}.matchConditions[{index}].expression");
@@ -74,8 +74,8 @@ impl Job for Conditions {
     /// With the number of conditions that failed before the first false one.
     type Output = (Met, u64);
 
-    fn run(&self, scene: &Scene) -> Result<Self::Output, Interrupt> {
-        let inputs = scene.at(Stage::Condition);
+    fn run(&self, activation: &Activation) -> Result<Self::Output, Interrupt> {
+        let inputs = activation.at(Stage::Condition);
         let mut evaluation = inputs.evaluation(&self.variables, MATCH_CONDITIONS_BUDGET);
         let (mut unmet, mut faults) = (None, Vec::new());
         // A false condition does not end the run, since a later one can still spend the budget.
@@ -105,10 +105,10 @@ impl Runner<'_> {
         &mut self,
         conditions: &Arc<Conditions>,
         request: &Attributes,
-        sight: &Sight,
+        versioned: &VersionedAttributes,
     ) -> Result<Met, Undecided> {
         let start = Instant::now();
-        let (met, errors) = self.run(conditions, request, sight).await?;
+        let (met, errors) = self.run(conditions, request, versioned).await?;
         if met != Met::Yes {
             let metrics = &self.evaluator.metrics;
             let labels = metrics.labels(conditions, request);

@@ -1,6 +1,8 @@
 //! One field that holds CEL, and the ways in which it gives no value.
 
-use crate::cel::{CompileError, EvalError, Evaluation, Program, Question, ResultType, Scope, Variables};
+use crate::cel::{
+    CompileError, Environment, EvalError, Evaluation, Program, Question, ResultType, Variables,
+};
 use crate::object::Value;
 
 /// A compiled field. One that did not compile fails each time, since a cluster's objects cannot be refused.
@@ -34,7 +36,7 @@ impl Expression {
     pub(crate) fn compile(
         source: &Value,
         result: ResultType,
-        scope: Scope,
+        scope: Environment,
         variables: &Variables,
         path: impl std::fmt::Display,
         faults: &mut Vec<String>,

@@ -7,9 +7,9 @@ use std::time::Duration;
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout};
 
+use super::activation::Memory;
 use super::conditions::ConditionMetrics;
-use super::scene::Memory;
-use super::{Interrupt, Scene, Sight};
+use super::{Activation, Interrupt, VersionedAttributes};
 use crate::admission::{Attributes, Context, Undecided};
 use crate::authz::{self, Authorizer};
 use crate::cel::{Answer, Pace, Question, ServiceAccount, Subject};
@@ -25,7 +25,7 @@ static HEAVY_JOBS: LazyLock<Semaphore> =
 pub(crate) trait Job: Send + Sync + 'static {
     type Output: Send + 'static;
 
-    fn run(&self, scene: &Scene) -> Result<Self::Output, Interrupt>;
+    fn run(&self, activation: &Activation) -> Result<Self::Output, Interrupt>;
 }
 
 /// What a plugin needs to evaluate expressions.
@@ -74,13 +74,13 @@ impl Runner<'_> {
         &mut self,
         job: &Arc<J>,
         request: &Attributes,
-        sight: &Sight,
+        versioned: &VersionedAttributes,
     ) -> Result<J::Output, Undecided> {
-        let output = match self.try_here(&**job, request, sight) {
+        let output = match self.try_here(&**job, request, versioned) {
             Ok(output) if !self.pace.is_overdue() => return Ok(output),
             Ok(output) => output,
             // Boxed, so that the usual way does not pay for the size of this future.
-            Err(interrupt) => Box::pin(self.resume(interrupt, job, request, sight)).await?,
+            Err(interrupt) => Box::pin(self.resume(interrupt, job, request, versioned)).await?,
         };
         // An expression that met the deadline has failed, and no failure policy may make a decision of that.
         match self.deadline {
@@ -89,8 +89,13 @@ impl Runner<'_> {
         }
     }
 
-    fn try_here<J: Job>(&self, job: &J, request: &Attributes, sight: &Sight) -> Result<J::Output, Interrupt> {
-        job.run(&Scene { request, sight, memory: &self.memory, pace: &self.pace })
+    fn try_here<J: Job>(
+        &self,
+        job: &J,
+        request: &Attributes,
+        versioned: &VersionedAttributes,
+    ) -> Result<J::Output, Interrupt> {
+        job.run(&Activation { request, versioned, memory: &self.memory, pace: &self.pace })
     }
 
     /// The cost of a check bounds the number of questions, and so of rounds.
@@ -99,7 +104,7 @@ impl Runner<'_> {
         mut interrupt: Interrupt,
         job: &Arc<J>,
         request: &Attributes,
-        sight: &Sight,
+        versioned: &VersionedAttributes,
     ) -> Result<J::Output, Undecided> {
         let mut heavy = false;
         loop {
@@ -108,8 +113,8 @@ impl Runner<'_> {
                 Interrupt::Unanswered(question) => self.ask(*question, &request.user).await,
             }
             let attempt = match heavy {
-                true => self.try_apart(job.clone(), request.clone(), sight.clone()).await?,
-                false => self.try_here(&**job, request, sight),
+                true => self.try_apart(job.clone(), request.clone(), versioned.clone()).await?,
+                false => self.try_here(&**job, request, versioned),
             };
             match attempt {
                 Ok(output) => return Ok(output),
@@ -122,7 +127,7 @@ impl Runner<'_> {
         &mut self,
         job: Arc<J>,
         request: Attributes,
-        sight: Sight,
+        versioned: VersionedAttributes,
     ) -> Result<Result<J::Output, Interrupt>, Undecided> {
         let failed = || Undecided::Internal("the evaluation of an expression was cut short".into());
         // In a long queue every job would start just before its deadline, and none would end in time.
@@ -135,9 +140,13 @@ impl Runner<'_> {
         let work = tokio::task::spawn_blocking(move || {
             // The thread keeps its turn even if the caller goes away.
             let _turn = turn;
-            let scene =
-                Scene { request: &request, sight: &sight, memory: &memory, pace: &Pace::full(deadline) };
-            (job.run(&scene), memory)
+            let activation = Activation {
+                request: &request,
+                versioned: &versioned,
+                memory: &memory,
+                pace: &Pace::full(deadline),
+            };
+            (job.run(&activation), memory)
         });
         let (attempt, memory) = work.await.map_err(|_| failed())?;
         // Other requests have had the worker meanwhile.

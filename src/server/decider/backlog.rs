@@ -1,4 +1,4 @@
-//! Decisions that wait for a witness. The queue is bounded in bytes, and never makes a request wait.
+//! Decisions that wait for an observer. The queue is bounded in bytes, and never makes a request wait.
 
 use std::sync::Arc;
 

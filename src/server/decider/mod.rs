@@ -10,23 +10,23 @@ use std::sync::Arc;
 use http::HeaderMap;
 
 use self::log::DecisionLog;
-pub(super) use self::options::WitnessOptions;
+pub(super) use self::options::ObserverOptions;
 use self::shadow::Shadow;
 use super::limits::Limits;
 use crate::admission::{Ask, Attributes, Decision, Undecided};
-use crate::engine::{Assembly, Engine, Front, StartError};
+use crate::engine::{Assembly, ChainOptions, Engine, StartError};
 use crate::telemetry::Call;
 
 /// Those who see decisions and have no say in them. All fronts share them.
-pub(super) struct Witnesses {
+pub(super) struct Observers {
     log: Option<Arc<DecisionLog>>,
     shadow: Option<Arc<Shadow>>,
 }
 
-impl Witnesses {
+impl Observers {
     pub(super) fn start(
         assembly: &Assembly,
-        options: &WitnessOptions,
+        options: &ObserverOptions,
         limits: &Arc<Limits>,
     ) -> Result<Self, StartError> {
         let meter = &assembly.shared.meter;
@@ -40,8 +40,8 @@ impl Witnesses {
     }
 
     /// Like any engine, a decider must be made before the state loads.
-    pub(super) fn decider(&self, assembly: &Assembly, front: &Front) -> Result<Decider, StartError> {
-        let shadow = self.shadow.clone().map(|shadow| Ok((shadow, assembly.rehearsal(front)?)));
+    pub(super) fn decider(&self, assembly: &Assembly, front: &ChainOptions) -> Result<Decider, StartError> {
+        let shadow = self.shadow.clone().map(|shadow| Ok((shadow, assembly.shadow_engine(front)?)));
         Ok(Decider { engine: assembly.engine(front)?, log: self.log.clone(), shadow: shadow.transpose()? })
     }
 
@@ -57,7 +57,7 @@ impl Witnesses {
     }
 }
 
-/// One front's engine, with the witnesses.
+/// One front's engine, with the observers.
 #[derive(Clone)]
 pub(super) struct Decider {
     pub(super) engine: Engine,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Insight")]
-pub(in crate::server) struct WitnessOptions {
+pub(in crate::server) struct ObserverOptions {
     /// Append a JSON line for each decision to this file, or with - to standard output
     #[arg(long, value_name = "FILE")]
     pub(super) decision_log: Option<PathBuf>,

@@ -23,8 +23,8 @@ use self::conversation::Processor;
 pub(super) use self::options::ExtProcOptions;
 use self::options::Mode;
 use self::upstream::Upstream;
-use super::decider::{Decider, Witnesses};
-use crate::engine::{Assembly, Engine, Front, StartError};
+use super::decider::{Decider, Observers};
+use crate::engine::{Assembly, ChainOptions, Engine, StartError};
 use crate::telemetry::Call;
 
 /// Over HTTP/2 Envoy buffers more than its limit, and a body that is too large should get a Status that says so.
@@ -53,7 +53,7 @@ impl Gateway {
 /// The service, if the flags ask for it. `main` decides for the gRPC front.
 pub(super) fn service(
     assembly: &Assembly,
-    witnesses: &Witnesses,
+    observers: &Observers,
     main: &Decider,
     options: &ExtProcOptions,
 ) -> Result<Option<ExternalProcessorServer<Processor>>, StartError> {
@@ -63,8 +63,8 @@ pub(super) fn service(
             let unconnected = || StartError::new("--ext-proc kubernetes needs --kubeconfig or --in-cluster");
             let upstream =
                 Upstream::kubernetes(assembly.cluster.as_ref().ok_or_else(unconnected)?.connection())?;
-            let front = Front { cluster_rules: options.cluster_rules, ..assembly.main_front() };
-            (witnesses.decider(assembly, &front)?, Access::Reviews, upstream)
+            let front = ChainOptions { cluster_rules: options.cluster_rules, ..assembly.whole_chain() };
+            (observers.decider(assembly, &front)?, Access::Reviews, upstream)
         }
         Mode::Rest => {
             let authorizer = options.rest.authorize.then(|| assembly.shared.state.authorizer());

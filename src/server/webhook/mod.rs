@@ -16,21 +16,21 @@ use tokio::time::Instant;
 
 pub(super) use self::options::WebhookOptions;
 use self::review::Review;
-use super::decider::{Decider, Witnesses};
+use super::decider::{Decider, Observers};
 use super::grpc::{MAX_MESSAGE_BYTES, deadline};
 use super::limits::Arrived;
 use crate::admission::{Ask, Phase, Status, Undecided};
-use crate::engine::{Assembly, Front, StartError};
+use crate::engine::{Assembly, ChainOptions, StartError};
 use crate::telemetry::Call;
 
 /// These read their rules from the state, so they need no flag.
 const POLICY_PLUGINS: [&str; 2] = ["MutatingAdmissionPolicy", "ValidatingAdmissionPolicy"];
 
-pub(super) fn routes(assembly: &Assembly, witnesses: &Witnesses) -> Result<Router, StartError> {
+pub(super) fn routes(assembly: &Assembly, observers: &Observers) -> Result<Router, StartError> {
     // The API server has run its own chain, charges its own quota and calls its own webhooks, admitd among them.
-    let selection = assembly.main_front().selection.named_and(&POLICY_PLUGINS);
+    let selection = assembly.whole_chain().selection.named_and(&POLICY_PLUGINS);
     let decider =
-        witnesses.decider(assembly, &Front { selection, cluster_rules: false, may_write: false })?;
+        observers.decider(assembly, &ChainOptions { selection, cluster_rules: false, may_write: false })?;
     let route = |name, phase| {
         let route = Arc::new(Route {
             decider: decider.clone(),

@@ -10,7 +10,7 @@ use super::calls::Calls;
 use super::connection::{can_be_name, collection_path, escape};
 use super::failure::Failure;
 use super::list::list;
-use super::shape::{Arrival, Shape};
+use super::shape::{Arrival, Projection};
 use crate::authz::Authorizer;
 use crate::object::Value;
 use crate::state::{Kind, Live, LiveError, Origin, Stored, WriteError};
@@ -87,7 +87,7 @@ impl Cluster {
         name: &str,
     ) -> Result<Option<Value>, LiveError> {
         let Some(path) = object_path(kind, namespace, name) else { return Ok(None) };
-        let found = fetch(&self.calls, &Shape::whole(kind.clone()), &path).await;
+        let found = fetch(&self.calls, &Projection::whole(kind.clone()), &path).await;
         Ok(found.map_err(|failure| failed("get", kind, &failure))?.map(|arrival| arrival.object))
     }
 
@@ -99,7 +99,7 @@ impl Cluster {
         mut found: impl FnMut(Value),
     ) -> Result<(), LiveError> {
         if can_be_scope(namespace) {
-            let shape = Shape::whole(kind.clone());
+            let shape = Projection::whole(kind.clone());
             let listing = list(self.connection(), &shape, namespace, |arrival| found(arrival.object));
             listing.await.map_err(|failure| failed("list", kind, &failure))?;
         }
@@ -107,9 +107,11 @@ impl Cluster {
     }
 
     /// Objects of this version, trimmed as the cache's are.
-    fn shape(&self, kind: &Kind) -> Arc<Shape> {
+    fn shape(&self, kind: &Kind) -> Arc<Projection> {
         let watched = self.watches.get().and_then(|watches| watches.shape(&kind.key));
-        watched.filter(|shape| shape.kind == *kind).unwrap_or_else(|| Arc::new(Shape::whole(kind.clone())))
+        watched
+            .filter(|shape| shape.kind == *kind)
+            .unwrap_or_else(|| Arc::new(Projection::whole(kind.clone())))
     }
 
     async fn write(
@@ -144,7 +146,7 @@ impl Cluster {
     }
 }
 
-async fn fetch(calls: &Calls, shape: &Shape, path: &str) -> Result<Option<Arrival>, Failure> {
+async fn fetch(calls: &Calls, shape: &Projection, path: &str) -> Result<Option<Arrival>, Failure> {
     match calls.make("get", &shape.kind, calls.connection.get(path, shape.accept(false))).await {
         // A 404 that is no Status may be a proxy's, and says nothing about the object.
         Err(failure) if failure.has_reason("NotFound") => Ok(None),

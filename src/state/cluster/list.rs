@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use super::connection::{Connection, JSON, collection_path, escape, version_path};
 use super::failure::{Failure, within};
-use super::shape::{Arrival, Shape};
+use super::shape::{Arrival, Projection};
 use crate::object::{Text, Value};
 use crate::state::Kind;
 
@@ -33,7 +33,7 @@ struct Position {
 /// Hands on every object of one consistent list, and returns the list's resourceVersion.
 pub(super) async fn list(
     connection: &Connection,
-    shape: &Shape,
+    shape: &Projection,
     namespace: &str,
     mut found: impl FnMut(Arrival),
 ) -> Result<Text, Failure> {

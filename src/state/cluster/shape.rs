@@ -21,7 +21,7 @@ type Members<'a> = BTreeMap<Text, &'a RawValue>;
 
 /// One kind at one version, and the part of its objects that is kept.
 #[derive(Clone)]
-pub(super) struct Shape {
+pub(super) struct Projection {
     pub(super) kind: Kind,
     /// Dotted paths, which pass through lists. None for whole objects.
     paths: Option<Vec<&'static str>>,
@@ -35,7 +35,7 @@ pub(super) struct Arrival {
     pub(super) faults: Vec<String>,
 }
 
-impl Shape {
+impl Projection {
     pub(super) fn whole(kind: Kind) -> Self {
         Self { kind, paths: None }
     }

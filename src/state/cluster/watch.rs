@@ -20,7 +20,7 @@ use super::failure::{Failure, within};
 use super::health::{Content, Health};
 use super::list::{list, served_version};
 use super::metrics::Metrics;
-use super::shape::{Arrival, Shape};
+use super::shape::{Arrival, Projection};
 use crate::object::{Text, Value};
 use crate::state::{Origin, State, Stored};
 
@@ -33,7 +33,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 pub(super) struct Watcher {
     pub(super) connection: Connection,
     pub(super) state: Arc<State>,
-    pub(super) shape: Shape,
+    pub(super) shape: Projection,
     pub(super) health: watch::Sender<Health>,
     pub(super) metrics: Arc<Metrics>,
 }

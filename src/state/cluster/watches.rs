@@ -17,7 +17,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::connection::Connection;
 use super::health::{Content, Health};
 use super::metrics::Metrics;
-use super::shape::Shape;
+use super::shape::Projection;
 use super::watch::Watcher;
 use super::{Mode, params};
 use crate::state::kind::GroupKind;
@@ -40,12 +40,12 @@ pub(super) struct Watches {
     metrics: Arc<Metrics>,
     runtime: Handle,
     /// What plugins asked for at start-up.
-    permanent: Vec<Shape>,
+    permanent: Vec<Projection>,
     running: DashMap<GroupKind, Watch, RandomState>,
 }
 
 struct Watch {
-    shape: Arc<Shape>,
+    shape: Arc<Projection>,
     health: watch::Receiver<Health>,
     /// Whether params have been asked of it since the last sweep.
     asked: AtomicBool,
@@ -75,7 +75,7 @@ impl Watches {
                     permanent: state
                         .interests()
                         .into_iter()
-                        .map(|it| Shape::of(it.kind, it.fields))
+                        .map(|it| Projection::of(it.kind, it.fields))
                         .collect(),
                     running: DashMap::default(),
                 });
@@ -97,7 +97,7 @@ impl Watches {
         outcome.recv().map_err(|error| error.to_string())?
     }
 
-    fn spawn(&self, state: &Arc<State>, shape: Shape) -> Watch {
+    fn spawn(&self, state: &Arc<State>, shape: Projection) -> Watch {
         let (sender, health) = watch::channel(Health::new());
         self.metrics.watch_started(&shape.kind.qualified());
         let watcher = Watcher {
@@ -163,7 +163,7 @@ impl Watches {
         match self.running.entry(kind.key.clone()) {
             Entry::Occupied(entry) if entry.get().shape.is_whole() => Ok(ask(entry.get())),
             Entry::Vacant(_) if is_full => Err(refuse(format!("admitd watches {MAX_WATCHES} kinds already"))),
-            entry => Ok(ask(&entry.insert(self.spawn(&state, Shape::whole(kind.clone()))))),
+            entry => Ok(ask(&entry.insert(self.spawn(&state, Projection::whole(kind.clone()))))),
         }
     }
 
@@ -182,7 +182,7 @@ impl Watches {
         }
     }
 
-    pub(super) fn shape(&self, kind: &GroupKind) -> Option<Arc<Shape>> {
+    pub(super) fn shape(&self, kind: &GroupKind) -> Option<Arc<Projection>> {
         self.running.get(kind).map(|watch| watch.shape.clone())
     }
 
@@ -196,7 +196,7 @@ impl Watches {
 
     /// The health of those kinds that plugins named and the store does not have yet.
     fn missing(&self) -> Vec<Health> {
-        let health = |shape: &Shape| Some(self.running.get(&shape.kind.key)?.health.borrow().clone());
+        let health = |shape: &Projection| Some(self.running.get(&shape.kind.key)?.health.borrow().clone());
         self.permanent.iter().filter_map(health).filter(|health| health.content == Content::Unknown).collect()
     }
 

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use crate::admission::Status;
 use crate::api::ApiType;
-use crate::cel::{BINDING_BUDGET, ResultType, Scope, Variables};
+use crate::cel::{BINDING_BUDGET, Environment, ResultType, Variables};
 use crate::object::patch::{self, ApplyError, Patch};
 use crate::object::{GroupVersionKind, Value, quote};
 use crate::plugins::policy::Rules;
-use crate::rules::expressions::{Expression, Fault, Interrupt, Job, Scene, Stage};
+use crate::rules::expressions::{Activation, Expression, Fault, Interrupt, Job, Stage};
 use crate::state::Kind;
 use crate::state::kind::{MUTATING_POLICY, MUTATING_POLICY_BINDING};
 
@@ -29,8 +29,8 @@ impl Rules for Mutations {
     const HAS_ACTIONS: bool = false;
     const HANDLES_DELETE: bool = false;
 
-    fn compile(spec: &Value, scope: Scope, variables: Variables, faults: &mut Vec<String>) -> Self {
-        let (variables, scope) = (Arc::new(variables), Scope { patch_types: true, ..scope });
+    fn compile(spec: &Value, scope: Environment, variables: Variables, faults: &mut Vec<String>) -> Self {
+        let (variables, scope) = (Arc::new(variables), Environment { patch_types: true, ..scope });
         let reinvocation = spec["reinvocationPolicy"].as_str().unwrap_or("Never");
         if !matches!(reinvocation, "Never" | "IfNeeded") {
             faults.push("spec.reinvocationPolicy: must be Never or IfNeeded".into());
@@ -72,8 +72,8 @@ impl Rules for Mutations {
 impl Job for Mutation {
     type Output = Result<Value, Fault>;
 
-    fn run(&self, scene: &Scene) -> Result<Self::Output, Interrupt> {
-        let inputs = scene.at(Stage::Mutation);
+    fn run(&self, activation: &Activation) -> Result<Self::Output, Interrupt> {
+        let inputs = activation.at(Stage::Mutation);
         self.expression.evaluate(&mut inputs.evaluation(&self.variables, BINDING_BUDGET))
     }
 }

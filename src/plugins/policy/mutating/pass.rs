@@ -7,9 +7,9 @@ use super::mutation::{Failure, Mutations};
 use crate::admission::{Attributes, Context, Outcome, Rejection, Status, Verdict};
 use crate::object::{Text, Value};
 use crate::plugins::policy::binding::Binding;
-use crate::plugins::policy::dispatcher::{Agenda, NO_PARAMS, Pair, Standing};
+use crate::plugins::policy::dispatcher::{Agenda, MatchResult, NO_PARAMS, Pair};
 use crate::plugins::policy::metrics::{Check, Metrics};
-use crate::rules::expressions::{Met, Runner, Sight, without_type};
+use crate::rules::expressions::{Met, Runner, VersionedAttributes, without_type};
 
 /// A policy's, a binding's and a param's name.
 type Run = (Arc<str>, Arc<str>, Text);
@@ -55,20 +55,20 @@ impl<'a> Pass<'a> {
         request: &mut Attributes,
         context: &mut Context,
     ) -> Verdict {
-        for (pair, standing) in items {
-            match standing {
-                Standing::Skipped(miss) => drop(pair.step(context, Outcome::Skipped, miss)),
-                Standing::Misconfigured(message) => self.fail(&pair, &message, true, context),
-                Standing::Due { params, .. } if params.is_empty() => {
+        for (pair, result) in items {
+            match result {
+                MatchResult::Skipped(miss) => drop(pair.step(context, Outcome::Skipped, miss)),
+                MatchResult::Misconfigured(message) => self.fail(&pair, &message, true, context),
+                MatchResult::Due { params, .. } if params.is_empty() => {
                     pair.step(context, Outcome::Skipped, NO_PARAMS);
                 }
-                Standing::Due { binding, matched, params } => {
+                MatchResult::Due { binding, matched, params } => {
                     let typed = matches!(&pair.bound.param_kind, Ok(Some(kind)) if !kind.is_custom);
                     for param in params {
                         let param = if typed && !param.is_null() { without_type(&param) } else { param };
-                        match Sight::new(request, matched.clone(), param) {
-                            Ok(sight) => {
-                                self.invoke(&pair, binding, sight, &mut runner, request, context).await?
+                        match VersionedAttributes::new(request, matched.clone(), param) {
+                            Ok(versioned) => {
+                                self.invoke(&pair, binding, versioned, &mut runner, request, context).await?
                             }
                             Err(cause) => {
                                 self.fail(
@@ -90,7 +90,7 @@ impl<'a> Pass<'a> {
         &mut self,
         pair: &Pair<'_, Mutations>,
         binding: &Binding<Mutations>,
-        mut sight: Sight,
+        mut versioned: VersionedAttributes,
         runner: &mut Runner<'_>,
         request: &mut Attributes,
         context: &mut Context,
@@ -98,10 +98,10 @@ impl<'a> Pass<'a> {
         let (policy, started) = (pair.policy(), Instant::now());
         // Conditions run even where the policy is not due again, since their failure refuses the request.
         let met = match &policy.conditions {
-            Some(conditions) => runner.check(conditions, request, &sight).await?,
+            Some(conditions) => runner.check(conditions, request, &versioned).await?,
             None => Met::Yes,
         };
-        let run = (policy.name.clone(), binding.name.clone(), sight.params["metadata"]["name"].to_text());
+        let run = (policy.name.clone(), binding.name.clone(), versioned.params["metadata"]["name"].to_text());
         let due = self.again.as_ref().is_none_or(|again| again.contains(&run));
         let skipped = match met {
             Met::Failed(fault) => {
@@ -119,7 +119,7 @@ impl<'a> Pass<'a> {
             return Ok(());
         }
 
-        let faults = match self.mutate(pair, binding, &mut sight, runner, request, context).await {
+        let faults = match self.mutate(pair, binding, &mut versioned, runner, request, context).await {
             Ok(faults) => faults,
             Err(Rejection::Denied(status)) => {
                 pair.step(context, Outcome::Denied, &status.message);
@@ -127,7 +127,7 @@ impl<'a> Pass<'a> {
             }
             Err(undecided) => return Err(undecided),
         };
-        let after = sight.matched.convert_back(sight.object).map_err(Status::internal)?;
+        let after = versioned.matched.convert_back(versioned.object).map_err(Status::internal)?;
         let before = std::mem::replace(&mut request.object, after);
         if policy.rules.reinvocable {
             self.progress.reinvocable.push(run);
@@ -141,12 +141,12 @@ impl<'a> Pass<'a> {
         Ok(())
     }
 
-    /// Applies each mutation to the sight's object. One that fails does not stop the next.
+    /// Applies each mutation to the versioned object. One that fails does not stop the next.
     async fn mutate(
         &mut self,
         pair: &Pair<'_, Mutations>,
         binding: &Binding<Mutations>,
-        sight: &mut Sight,
+        versioned: &mut VersionedAttributes,
         runner: &mut Runner<'_>,
         request: &Attributes,
         context: &Context,
@@ -154,9 +154,9 @@ impl<'a> Pass<'a> {
         let (policy, mut faults) = (pair.policy(), Vec::new());
         for mutation in &policy.rules.list {
             let started = Instant::now();
-            let patch = runner.run(mutation, request, sight).await?.map_err(Failure::Fault);
-            let patched =
-                patch.and_then(|it| mutation.apply(it, &sight.object, sight.matched.api_type(context)));
+            let patch = runner.run(mutation, request, versioned).await?.map_err(Failure::Fault);
+            let patched = patch
+                .and_then(|it| mutation.apply(it, &versioned.object, versioned.matched.api_type(context)));
             let error_type = match &patched {
                 Ok(_) => "no_error",
                 Err(Failure::Fault(fault)) => fault.kind.label(),
@@ -165,7 +165,7 @@ impl<'a> Pass<'a> {
             let (policy, binding, took) = (&policy.name, &binding.name, started.elapsed());
             self.metrics.observe(Check { policy, binding, error_type, action: None, took });
             match patched {
-                Ok(object) => (sight.object, self.progress.any_applied) = (object, true),
+                Ok(object) => (versioned.object, self.progress.any_applied) = (object, true),
                 Err(Failure::Fault(fault)) => faults.push(fault.message),
                 Err(Failure::Fatal(status)) => return Err(Rejection::Denied(status)),
             }

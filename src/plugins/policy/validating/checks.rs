@@ -1,10 +1,10 @@
 //! A policy's validations and audit annotations, and what they find in one request.
 
-use crate::cel::{BINDING_BUDGET, EXPRESSION_LIMIT, ResultType, Scope, Variables};
+use crate::cel::{BINDING_BUDGET, EXPRESSION_LIMIT, Environment, ResultType, Variables};
 use crate::object::{Text, Value};
 use crate::plugins::policy::Rules;
 use crate::plugins::policy::definition::Policy;
-use crate::rules::expressions::{Expression, Fault, FaultKind, Interrupt, Job, Scene, Stage};
+use crate::rules::expressions::{Activation, Expression, Fault, FaultKind, Interrupt, Job, Stage};
 use crate::state::Kind;
 use crate::state::kind::{VALIDATING_POLICY, VALIDATING_POLICY_BINDING};
 
@@ -39,7 +39,7 @@ impl Rules for Checks {
     const HAS_ACTIONS: bool = true;
     const HANDLES_DELETE: bool = true;
 
-    fn compile(spec: &Value, scope: Scope, variables: Variables, faults: &mut Vec<String>) -> Self {
+    fn compile(spec: &Value, scope: Environment, variables: Variables, faults: &mut Vec<String>) -> Self {
         let validations: Vec<_> = (spec["validations"].items().iter().enumerate())
             .map(|(index, source)| Validation::compile(source, index, scope, &variables, faults))
             .collect();
@@ -68,7 +68,7 @@ impl Validation {
     fn compile(
         source: &Value,
         index: usize,
-        scope: Scope,
+        scope: Environment,
         variables: &Variables,
         faults: &mut Vec<String>,
     ) -> Self {
@@ -77,8 +77,9 @@ impl Validation {
             Expression::compile(&source[field], result, scope, variables, path, faults)
         };
         let expression = compile("expression", ResultType::Bool, scope);
-        let message_expression = (!source["messageExpression"].text().is_empty())
-            .then(|| compile("messageExpression", ResultType::String, Scope { authorizer: false, ..scope }));
+        let message_expression = (!source["messageExpression"].text().is_empty()).then(|| {
+            compile("messageExpression", ResultType::String, Environment { authorizer: false, ..scope })
+        });
         let named = source["reason"].as_str().unwrap_or(INVALID.0);
         let reason = REASONS.into_iter().find(|(name, _)| *name == named).unwrap_or_else(|| {
             let known = REASONS.map(|(name, _)| name).join(", ");
@@ -125,9 +126,9 @@ impl Findings {
 impl Job for Policy<Checks> {
     type Output = Findings;
 
-    fn run(&self, scene: &Scene) -> Result<Findings, Interrupt> {
+    fn run(&self, activation: &Activation) -> Result<Findings, Interrupt> {
         let checks = &self.rules;
-        let inputs = scene.at(Stage::Validation);
+        let inputs = activation.at(Stage::Validation);
         let mut evaluation = inputs.evaluation(&checks.variables, BINDING_BUDGET);
         let mut failures = Vec::new();
         for (index, validation) in checks.validations.iter().enumerate() {
@@ -143,9 +144,9 @@ impl Job for Policy<Checks> {
         }
         let budget = evaluation.remaining_budget();
         if !failures.is_empty() || checks.messages_could_spend(budget) {
-            checks.word(&mut failures, scene, budget)?;
+            checks.word(&mut failures, activation, budget)?;
         }
-        Ok(match checks.annotate(scene)? {
+        Ok(match checks.annotate(activation)? {
             Ok(annotations) => Findings { failures, annotations },
             Err(fault) => Findings::void(fault),
         })
@@ -162,8 +163,13 @@ impl Checks {
     }
 
     /// Gives the failures their computed messages. Messages that spend the budget fail every validation.
-    fn word(&self, failures: &mut Vec<Failure>, scene: &Scene, budget: u64) -> Result<(), Interrupt> {
-        let inputs = scene.at(Stage::Message);
+    fn word(
+        &self,
+        failures: &mut Vec<Failure>,
+        activation: &Activation,
+        budget: u64,
+    ) -> Result<(), Interrupt> {
+        let inputs = activation.at(Stage::Message);
         let mut evaluation = inputs.evaluation(&self.variables, budget);
         for (index, validation) in self.validations.iter().enumerate() {
             let Some(expression) = &validation.message_expression else { continue };
@@ -198,12 +204,12 @@ impl Checks {
     }
 
     /// The inner error is a spent budget.
-    fn annotate(&self, scene: &Scene) -> Result<Result<Annotations, Fault>, Interrupt> {
+    fn annotate(&self, activation: &Activation) -> Result<Result<Annotations, Fault>, Interrupt> {
         let mut found = Vec::new();
         if self.annotations.is_empty() {
             return Ok(Ok(found));
         }
-        let inputs = scene.at(Stage::Annotation);
+        let inputs = activation.at(Stage::Annotation);
         let mut evaluation = inputs.evaluation(&self.variables, BINDING_BUDGET);
         for (key, expression) in &self.annotations {
             match expression.evaluate(&mut evaluation)? {

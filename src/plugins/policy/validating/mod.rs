@@ -11,11 +11,11 @@ use async_trait::async_trait;
 use self::checks::{Checks, Findings};
 use self::tally::Tally;
 use super::bound::Policies;
-use super::dispatcher::{Agenda, Dispatcher, NO_PARAMS, Standing};
+use super::dispatcher::{Agenda, Dispatcher, MatchResult, NO_PARAMS};
 use super::metrics::Metrics;
 use crate::admission::{Attributes, Context, Outcome, Validating, Verdict};
 use crate::plugins::Registration;
-use crate::rules::expressions::{Met, Sight};
+use crate::rules::expressions::{Met, VersionedAttributes};
 
 pub(in crate::plugins) fn registration() -> Registration {
     Registration::validating("ValidatingAdmissionPolicy", |setup| {
@@ -36,20 +36,20 @@ impl Dispatcher<Checks> {
     async fn run(&self, policies: &Policies<Checks>, request: &Attributes, context: &mut Context) -> Verdict {
         let Agenda { items, mut runner } = self.agenda(policies, request, context).await?;
         let mut tally = Tally::new(request, &self.metrics);
-        for (pair, standing) in items {
-            let (binding, matched, params) = match standing {
-                Standing::Due { binding, matched, params } => (binding, matched, params),
-                Standing::Skipped(miss) => {
+        for (pair, result) in items {
+            let (binding, matched, params) = match result {
+                MatchResult::Due { binding, matched, params } => (binding, matched, params),
+                MatchResult::Skipped(miss) => {
                     pair.step(context, Outcome::Skipped, miss);
                     continue;
                 }
-                Standing::Misconfigured(message) => {
+                MatchResult::Misconfigured(message) => {
                     tally.misconfigured(&pair, &message, context);
                     continue;
                 }
             };
-            let mut sight = match Sight::new(request, matched, Default::default()) {
-                Ok(sight) => sight,
+            let mut versioned = match VersionedAttributes::new(request, matched, Default::default()) {
+                Ok(versioned) => versioned,
                 Err(cause) => {
                     let message =
                         format!("failed to configure binding: failed to convert object version: {cause}");
@@ -61,14 +61,14 @@ impl Dispatcher<Checks> {
                 pair.step(context, Outcome::Skipped, NO_PARAMS);
             }
             for param in params {
-                sight.params = param;
+                versioned.params = param;
                 let (policy, started) = (pair.policy(), Instant::now());
                 let met = match &policy.conditions {
-                    Some(conditions) => runner.check(conditions, request, &sight).await?,
+                    Some(conditions) => runner.check(conditions, request, &versioned).await?,
                     None => Met::Yes,
                 };
                 let findings = match met {
-                    Met::Yes => runner.run(policy, request, &sight).await?,
+                    Met::Yes => runner.run(policy, request, &versioned).await?,
                     Met::Failed(fault) => Findings::void(fault),
                     Met::No(unmet) => {
                         pair.step(context, Outcome::Skipped, unmet);

@@ -15,14 +15,14 @@ static NULL: Value = Value::Null;
 
 /// A request's objects at the version that a rule matched, and the params that go with them.
 #[derive(Clone)]
-pub(crate) struct Sight {
+pub(crate) struct VersionedAttributes {
     pub(crate) matched: Matched,
     pub(crate) object: Value,
     old_object: Value,
     pub(crate) params: Value,
 }
 
-impl Sight {
+impl VersionedAttributes {
     pub(crate) fn new(
         request: &Attributes,
         matched: Matched,
@@ -55,34 +55,34 @@ pub(crate) enum Stage {
 }
 
 /// All that a job reads.
-pub(crate) struct Scene<'a> {
+pub(crate) struct Activation<'a> {
     pub(super) request: &'a Attributes,
-    pub(super) sight: &'a Sight,
+    pub(super) versioned: &'a VersionedAttributes,
     pub(super) memory: &'a Memory,
     pub(super) pace: &'a Pace,
 }
 
-impl Scene<'_> {
+impl Activation<'_> {
     pub(crate) fn at(&self, stage: Stage) -> Staged<'_> {
-        Staged { scene: self, stage, converted_request: OnceCell::new() }
+        Staged { activation: self, stage, converted_request: OnceCell::new() }
     }
 }
 
-/// A scene as one kind of field sees it.
+/// An activation as one kind of field sees it.
 pub(crate) struct Staged<'a> {
-    scene: &'a Scene<'a>,
+    activation: &'a Activation<'a>,
     stage: Stage,
     converted_request: OnceCell<Value>,
 }
 
 impl Staged<'_> {
     pub(crate) fn evaluation<'a>(&'a self, variables: &'a Variables, budget: u64) -> Evaluation<'a> {
-        Evaluation::new(self, variables, budget, self.scene.pace)
+        Evaluation::new(self, variables, budget, self.activation.pace)
     }
 
     fn request(&self) -> &Value {
-        let Scene { request, sight, memory, .. } = self.scene;
-        let (kind, matched) = (sight.matched.kind(request), sight.matched.resource(request));
+        let Activation { request, versioned, memory, .. } = self.activation;
+        let (kind, matched) = (versioned.matched.kind(request), versioned.matched.resource(request));
         // Kubernetes tells a condition the matched kind, but the resource that was asked for.
         let resource = if self.stage == Stage::Condition { &request.resource } else { matched };
         let cell = if *matched == request.resource { &memory.request } else { &self.converted_request };
@@ -90,7 +90,7 @@ impl Staged<'_> {
     }
 
     fn namespace(&self) -> &Value {
-        let memory = self.scene.memory;
+        let memory = self.activation.memory;
         match (&memory.namespace, self.stage) {
             (None, _) | (_, Stage::Condition) => &NULL,
             (Some(stored), Stage::Validation | Stage::Message) => {
@@ -105,18 +105,18 @@ impl Staged<'_> {
 
 impl Inputs for Staged<'_> {
     fn document(&self, input: Input) -> &Value {
-        let sight = self.scene.sight;
+        let versioned = self.activation.versioned;
         match input {
-            Input::Object => &sight.object,
-            Input::OldObject => &sight.old_object,
-            Input::Params => &sight.params,
+            Input::Object => &versioned.object,
+            Input::OldObject => &versioned.old_object,
+            Input::Params => &versioned.params,
             Input::Request => self.request(),
             Input::NamespaceObject => self.namespace(),
         }
     }
 
     fn request_resource(&self) -> ResourceCheck {
-        let request = self.scene.request;
+        let request = self.activation.request;
         ResourceCheck {
             group: request.resource.group.clone(),
             resource: request.resource.resource.clone(),
@@ -132,7 +132,7 @@ impl Inputs for Staged<'_> {
     }
 
     fn authorize(&self, question: &Question) -> Option<Answer> {
-        self.scene.memory.answers.get(question).cloned()
+        self.activation.memory.answers.get(question).cloned()
     }
 }
 
