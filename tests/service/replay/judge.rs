@@ -28,9 +28,13 @@ pub fn judge(case: &Value, decision: &proto::Decision, calls: &Value) -> Result<
     let (mut want, mut got) = (json!({"calls": expect["calls"]}), json!({"calls": calls}));
     if let Some(status) = &decision.status {
         let prefix = expect["status"]["messagePrefix"].as_str().unwrap_or_default();
+        let mut details: Map<_, _> = serde_json::from_str(&status.details).unwrap_or_default();
+        if !prefix.is_empty() {
+            details.remove("causes");
+        }
         let fields = json!({
             "code": status.code, "reason": status.reason, "message": status.message,
-            "messagePrefix": status.message.get(..prefix.len()),
+            "messagePrefix": status.message.get(..prefix.len()), "details": details,
         });
         for (key, value) in expect["status"].as_object().unwrap() {
             (want["status"][key], got["status"][key]) = (gist(value), gist(&fields[key]));
@@ -188,6 +192,16 @@ fn the_judge_notices_each_kind_of_difference() {
     ] {
         assert!(judge(&case, &wrong, &json!({})).is_err(), "{wrong:?}");
     }
+    let denial = json!({"expect": {
+        "allowed": false, "deniedBy": "", "phase": "unspecified", "status": {"details": {"name": "a"}},
+    }});
+    let denied = |details: &str| proto::Decision {
+        status: Some(proto::Status { details: details.into(), ..Default::default() }),
+        ..Default::default()
+    };
+    assert_eq!(judge(&denial, &denied(r#"{"name":"a"}"#), &json!({})), Ok(()));
+    assert!(judge(&denial, &denied(r#"{"name":"b"}"#), &json!({})).is_err());
+    assert!(judge(&denial, &denied(""), &json!({})).is_err());
     assert_eq!(gist(&json!("x resulted in error: odd words")), "x resulted in error:");
     assert_eq!(gist(&json!("x resulted in error: no such key: a")), "x resulted in error: no such key: a");
 }
