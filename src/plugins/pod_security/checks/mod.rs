@@ -10,32 +10,37 @@ use crate::object::Value;
 use crate::plugins::framework::pod::containers;
 use wording::Offenders;
 
-type Check = fn(&Pod) -> Option<Violation>;
+/// One control of the Pod Security Standards.
+struct Check {
+    run: fn(&Pod) -> Option<Violation>,
+    /// The minor version that brought it.
+    since: i64,
+    /// The minor version from which, at the restricted level, a stricter check takes its place.
+    overridden_since: Option<i64>,
+}
 
-/// Each with the minor version that brought it, and the one from which a restricted check takes its place.
-const BASELINE: [(Check, i64, Option<i64>); 12] = [
-    (profiles::app_armor, 0, None),
-    (privileges::default_capabilities, 0, Some(22)),
-    (host::namespaces, 0, None),
-    (host::path_volumes, 0, Some(0)),
-    (host::ports, 0, None),
-    (host::probes, 34, None),
-    (privileges::privileged, 0, None),
-    (host::proc_mount, 0, None),
-    (profiles::se_linux, 0, None),
-    (profiles::seccomp_not_disabled, 0, Some(19)),
-    (host::sysctls, 0, None),
-    (host::windows_process, 0, None),
+const BASELINE: [Check; 12] = [
+    Check { run: profiles::app_armor, since: 0, overridden_since: None },
+    Check { run: privileges::default_capabilities, since: 0, overridden_since: Some(22) },
+    Check { run: host::namespaces, since: 0, overridden_since: None },
+    Check { run: host::path_volumes, since: 0, overridden_since: Some(0) },
+    Check { run: host::ports, since: 0, overridden_since: None },
+    Check { run: host::probes, since: 34, overridden_since: None },
+    Check { run: privileges::privileged, since: 0, overridden_since: None },
+    Check { run: host::proc_mount, since: 0, overridden_since: None },
+    Check { run: profiles::se_linux, since: 0, overridden_since: None },
+    Check { run: profiles::seccomp_not_disabled, since: 0, overridden_since: Some(19) },
+    Check { run: host::sysctls, since: 0, overridden_since: None },
+    Check { run: host::windows_process, since: 0, overridden_since: None },
 ];
 
-/// Each with the minor version that brought it.
-const RESTRICTED: [(Check, i64); 6] = [
-    (privileges::escalation, 8),
-    (privileges::minimal_capabilities, 22),
-    (host::volume_types, 0),
-    (privileges::non_root, 0),
-    (privileges::non_root_user, 23),
-    (profiles::seccomp_required, 19),
+const RESTRICTED: [Check; 6] = [
+    Check { run: privileges::escalation, since: 8, overridden_since: None },
+    Check { run: privileges::minimal_capabilities, since: 22, overridden_since: None },
+    Check { run: host::volume_types, since: 0, overridden_since: None },
+    Check { run: privileges::non_root, since: 0, overridden_since: None },
+    Check { run: privileges::non_root_user, since: 23, overridden_since: None },
+    Check { run: profiles::seccomp_required, since: 19, overridden_since: None },
 ];
 
 struct Violation {
@@ -79,12 +84,12 @@ impl Checks {
             containers: containers(spec).map(Container::new).collect(),
             root_is_harmless: self.trust_user_namespaces && spec["hostUsers"].as_bool() == Some(false),
         };
-        let restricts = |minor| standard.level == Level::Restricted && pod.since(minor);
-        let baseline = (BASELINE.iter())
-            .filter(|(_, since, replaced)| pod.since(*since) && !replaced.is_some_and(restricts))
-            .map(|(check, ..)| check);
-        let restricted = RESTRICTED.iter().filter(|(_, since)| restricts(*since)).map(|(check, _)| check);
-        let found: Vec<_> = baseline.chain(restricted).filter_map(|check| check(&pod)).map(word).collect();
+        let restricted = standard.level == Level::Restricted;
+        let is_overridden = |check: &Check| check.overridden_since.is_some_and(|minor| pod.since(minor));
+        let applies = |check: &&Check| pod.since(check.since) && !(restricted && is_overridden(check));
+        let stricter: &[Check] = if restricted { &RESTRICTED } else { &[] };
+        let checks = BASELINE.iter().chain(stricter).filter(applies);
+        let found: Vec<_> = checks.filter_map(|check| (check.run)(&pod)).map(word).collect();
         (!found.is_empty()).then(|| found.join(", "))
     }
 }
