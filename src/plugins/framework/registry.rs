@@ -10,7 +10,8 @@ use crate::plugins::{Setup, SetupError};
 pub(crate) type Instance = (Option<Arc<dyn Mutating>>, Option<Arc<dyn Validating>>);
 type Factory = Box<dyn Fn(&Setup) -> Result<Instance, SetupError> + Send + Sync>;
 
-/// A plugin's name, phases and factory. The factory runs at start-up, and only if the plugin is on.
+/// A plugin's name, phases and factory. The factory runs at start-up, and only if the plugin is on,
+/// once for each chain: a server may have one for each front, and one for the shadow.
 pub struct Registration {
     pub(crate) name: Text,
     pub(crate) mutates: bool,
@@ -21,17 +22,26 @@ pub struct Registration {
 
 impl Registration {
     /// A plugin that only mutates.
-    pub fn mutating<P: Mutating>(name: &str, factory: fn(&Setup) -> Result<P, SetupError>) -> Self {
+    pub fn mutating<P: Mutating>(
+        name: &str,
+        factory: impl Fn(&Setup) -> Result<P, SetupError> + Send + Sync + 'static,
+    ) -> Self {
         Self::new(name, true, false, Box::new(move |setup| Ok((Some(Arc::new(factory(setup)?)), None))))
     }
 
     /// A plugin that only validates.
-    pub fn validating<P: Validating>(name: &str, factory: fn(&Setup) -> Result<P, SetupError>) -> Self {
+    pub fn validating<P: Validating>(
+        name: &str,
+        factory: impl Fn(&Setup) -> Result<P, SetupError> + Send + Sync + 'static,
+    ) -> Self {
         Self::new(name, false, true, Box::new(move |setup| Ok((None, Some(Arc::new(factory(setup)?))))))
     }
 
     /// A plugin that does both, as one instance.
-    pub fn both<P: Mutating + Validating>(name: &str, factory: fn(&Setup) -> Result<P, SetupError>) -> Self {
+    pub fn both<P: Mutating + Validating>(
+        name: &str,
+        factory: impl Fn(&Setup) -> Result<P, SetupError> + Send + Sync + 'static,
+    ) -> Self {
         let build = move |setup: &Setup| -> Result<Instance, SetupError> {
             let plugin = Arc::new(factory(setup)?);
             Ok((Some(plugin.clone()), Some(plugin)))
