@@ -23,10 +23,11 @@ use self::bundle::Bundle;
 use self::finding::{Finding, Summary};
 use self::judge::Judge;
 use self::progress::Progress;
-use self::report::{Report, visible};
+use self::report::Report;
 use self::world::World;
 use crate::cli::FAILED;
 use crate::engine::{Builder, ChainOptions, StartError};
+use crate::object::visible;
 use crate::telemetry::LogOptions;
 
 const DENIED: u8 = 1;

@@ -13,6 +13,7 @@ pub(crate) mod secret;
 mod selector;
 pub(crate) mod syntax;
 mod value;
+mod visible;
 
 pub(crate) use aggregate::aggregate;
 pub use identity::{GroupVersionKind, GroupVersionResource, UserInfo};
@@ -22,6 +23,7 @@ pub(crate) use quantity::Quantity;
 pub(crate) use quote::quote;
 pub(crate) use selector::{Selector, SelectorError};
 pub use value::{List, Text, Value};
+pub(crate) use visible::{visible, visible_json};
 
 /// The most JSON text that one object may take, as in kube-apiserver.
 pub(crate) const MAX_OBJECT_BYTES: usize = 3 * 1024 * 1024;

@@ -1,17 +1,22 @@
 //! Structured logs on standard error, one event a line.
 
-use std::fmt::{self, Write};
+use std::backtrace::{Backtrace, BacktraceStatus};
+use std::panic::PanicHookInfo;
+use std::sync::Arc;
 
 use opentelemetry_sdk::trace::SdkTracer;
 use tracing::level_filters::LevelFilter;
 use tracing::{Level, Metadata};
 use tracing_subscriber::field::MakeExt;
 use tracing_subscriber::filter::{FilterExt, filter_fn};
+use tracing_subscriber::fmt::writer::BoxMakeWriter;
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 use tracing_subscriber::{EnvFilter, Layer};
 
+use super::log_queue::LogQueue;
 use super::spans::TARGET;
+use crate::object::visible;
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 enum Format {
@@ -41,11 +46,29 @@ impl LogOptions {
         }
     }
 
+    /// For a command that ends by itself: it waits for standard error, and so loses no line.
     pub(crate) fn install(&self, tracer: Option<SdkTracer>) -> Result<(), String> {
+        self.subscribe(BoxMakeWriter::new(std::io::stderr), tracer)
+    }
+
+    /// For a server: nothing waits for standard error, not even a thread that panics.
+    pub(super) fn install_queued(
+        &self,
+        queue: Arc<LogQueue>,
+        tracer: Option<SdkTracer>,
+    ) -> Result<(), String> {
+        self.subscribe(BoxMakeWriter::new(queue), tracer)?;
+        std::panic::set_hook(Box::new(log_panic));
+        Ok(())
+    }
+
+    fn subscribe(&self, writer: BoxMakeWriter, tracer: Option<SdkTracer>) -> Result<(), String> {
         let levels =
             EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).parse(&self.log_level);
         let levels = levels.map_err(|error| format!("--log-level: {error}"))?;
-        let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_ansi(false);
+        // The layer would report a failed write on standard error, and panic when that fails too.
+        let lines = tracing_subscriber::fmt::layer().log_internal_errors(false);
+        let lines = lines.with_writer(writer).with_ansi(false);
         let lines = match self.log_format {
             Format::Json => {
                 lines.json().flatten_event(true).with_current_span(false).with_span_list(false).boxed()
@@ -53,8 +76,8 @@ impl LogOptions {
             Format::Text => {
                 let fields =
                     tracing_subscriber::fmt::format::debug_fn(|writer, field, value| match field.name() {
-                        "message" => write!(OneLine(writer), "{value:?}"),
-                        name => write!(OneLine(writer), "{name}={value:?}"),
+                        "message" => write!(writer, "{}", visible(format_args!("{value:?}"))),
+                        name => write!(writer, "{name}={}", visible(format_args!("{value:?}"))),
                     });
                 lines.with_target(false).fmt_fields(fields.delimited(" ")).boxed()
             }
@@ -87,25 +110,9 @@ fn is_fit_to_log(event: &Metadata) -> bool {
     event.is_event() && !unsafe_to_show && !chatter
 }
 
-/// Escapes control characters, so that a user's text can neither forge a line nor steer a terminal.
-struct OneLine<W>(W);
-
-impl<W: Write> Write for OneLine<W> {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        text.chars().try_for_each(|c| {
-            if c.is_control() { write!(self.0, "{}", c.escape_default()) } else { self.0.write_char(c) }
-        })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn control_characters_stay_text() {
-        let mut line = OneLine(String::new());
-        line.write_str("a\nINFO é\u{1b}[31m").unwrap();
-        assert_eq!(line.0, r"a\nINFO é\u{1b}[31m");
-    }
+fn log_panic(panic: &PanicHookInfo) {
+    let backtrace = Backtrace::capture();
+    let backtrace = (backtrace.status() == BacktraceStatus::Captured).then(|| backtrace.to_string());
+    let location = panic.location().map(ToString::to_string);
+    tracing::error!(cause = panic.payload_as_str(), location, backtrace, "a thread panicked");
 }

@@ -3,7 +3,10 @@
 //! No label takes its value from a request's names. No span or log holds an object or a denial's message,
 //! either of which could quote a Secret.
 
+mod backlog;
 mod call;
+mod line_writer;
+mod log_queue;
 mod logs;
 mod metrics;
 mod otlp;
@@ -12,7 +15,9 @@ mod spans;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub(crate) use backlog::{Backlog, Entry};
 pub(crate) use call::Call;
+pub(crate) use line_writer::LineWriter;
 pub(crate) use logs::LogOptions;
 use opentelemetry::metrics::{Meter, MeterProvider};
 use opentelemetry::trace::TracerProvider;
@@ -21,6 +26,7 @@ use opentelemetry_sdk::metrics::SdkMeterProvider;
 use opentelemetry_sdk::propagation::TraceContextPropagator;
 use opentelemetry_sdk::trace::SdkTracerProvider;
 
+use self::log_queue::LogQueue;
 use crate::admission::Decorator;
 
 /// How long the last export may hold up the exit.
@@ -31,6 +37,7 @@ pub(crate) struct Telemetry {
     meters: Option<SdkMeterProvider>,
     tracers: Option<SdkTracerProvider>,
     scraped: prometheus::Registry,
+    log_queue: Arc<LogQueue>,
 }
 
 impl Telemetry {
@@ -40,7 +47,9 @@ impl Telemetry {
         let tracers = otlp::span_exporter()?.map(|exporter| {
             SdkTracerProvider::builder().with_resource(resource.clone()).with_batch_exporter(exporter).build()
         });
-        logs.install(tracers.as_ref().map(|provider| provider.tracer("admitd")))?;
+        let log_queue =
+            LogQueue::start().map_err(|error| format!("cannot start the log's thread: {error}"))?;
+        logs.install_queued(log_queue.clone(), tracers.as_ref().map(|provider| provider.tracer("admitd")))?;
         opentelemetry::global::set_text_map_propagator(TraceContextPropagator::new());
 
         let (registry, pushed) = (prometheus::Registry::new(), otlp::metric_exporter()?);
@@ -55,7 +64,10 @@ impl Telemetry {
             let reader = exporter.scope_info_enabled(false).with_registry(registry.clone()).build();
             meters = meters.with_reader(reader.map_err(|error| error.to_string())?);
         }
-        Ok(Self { meters: wanted.then(|| meters.build()), tracers, scraped: registry })
+        let telemetry =
+            Self { meters: wanted.then(|| meters.build()), tracers, scraped: registry, log_queue };
+        telemetry.log_queue.count_drops(&telemetry.meter());
+        Ok(telemetry)
     }
 
     pub(crate) fn meter(&self) -> Meter {
@@ -89,6 +101,7 @@ impl Telemetry {
         if !matches!(flushed, Ok(Ok((None | Some(Ok(())), None | Some(Ok(())))))) {
             tracing::warn!("the last telemetry was not delivered");
         }
+        self.log_queue.flush().await;
     }
 }
 

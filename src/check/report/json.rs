@@ -9,7 +9,7 @@ use super::Report;
 use crate::admission::{Denial, Step};
 use crate::check::finding::{Creation, Finding, Judgement, Subject, Summary, Verdict};
 use crate::check::input::Source;
-use crate::object::{Text, Value, patch};
+use crate::object::{Text, Value, patch, visible_json};
 
 #[derive(Serialize)]
 struct Document<'a> {
@@ -88,8 +88,7 @@ struct Explained<'a> {
 pub(super) fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
     let document =
         Document { objects: report.findings.iter().map(object).collect(), summary: report.summary };
-    serde_json::to_writer_pretty(&mut *out, &document)?;
-    writeln!(out)
+    writeln!(out, "{}", visible_json(serde_json::to_string_pretty(&document)?))
 }
 
 fn object(finding: &Finding) -> Object<'_> {

@@ -6,7 +6,7 @@ mod json;
 mod junit;
 mod text;
 
-use std::fmt::{self, Display, Write as _};
+use std::fmt::{self, Display};
 use std::io::{self, BufWriter, Write};
 
 use anstream::stream::RawStream;
@@ -15,6 +15,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::finding::{Finding, Summary, Verdict};
 use crate::manifest::to_yaml;
+use crate::object::visible;
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -106,19 +107,6 @@ impl<'a> Page<'a> {
         )?;
         lines.try_for_each(|line| self.line(depth + 2, &[(Style::new(), &line)]))
     }
-}
-
-/// Shows control characters as escapes.
-pub(super) fn visible(text: impl Display) -> impl Display {
-    fmt::from_fn(move |out| {
-        let text = text.to_string();
-        if !text.contains(char::is_control) {
-            return out.write_str(&text);
-        }
-        text.chars().try_for_each(|it| {
-            if it.is_control() { write!(out, "{}", it.escape_default()) } else { out.write_char(it) }
-        })
-    })
 }
 
 /// A plugin, with the webhook or policy that it ran.

@@ -1,38 +1,31 @@
 //! `--decision-log`: a JSON line for each decision, written by a thread of its own.
 
-use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, Write};
+use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::fs::OpenOptionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use jiff::Timestamp;
 use opentelemetry::KeyValue;
 use opentelemetry::metrics::{Counter, Meter};
-use opentelemetry::trace::{TraceContextExt, TraceId};
-use serde::Serialize;
 
-use super::backlog::{Backlog, Entry};
+use super::record::Record;
+use super::weight::weight;
 use crate::admission::Decision;
-use crate::object::patch::{self, Operation};
-use crate::object::{GroupVersionResource, UserInfo};
+use crate::telemetry::{Backlog, LineWriter};
 
 const BACKLOG_BYTES: u32 = 32 << 20;
 /// How long waiting lines may hold up the exit.
 const FLUSH_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub(super) struct DecisionLog {
-    backlog: Backlog<Occasion>,
+    /// An entry without a record only wakes the thread.
+    backlog: Backlog<Option<Record>>,
+    reopen_wanted: Arc<AtomicBool>,
     lines: Lines,
-}
-
-struct Occasion {
-    time: Timestamp,
-    call: &'static str,
-    trace: TraceId,
 }
 
 #[derive(Clone)]
@@ -46,30 +39,41 @@ impl Lines {
 
 impl DecisionLog {
     pub(super) fn open(path: &Path, meter: &Meter) -> io::Result<Arc<Self>> {
-        let file = match path.to_str() {
-            Some("-") => File::from(io::stdout().as_fd().try_clone_to_owned()?),
-            _ => File::options().append(true).create(true).mode(0o600).open(path)?,
-        };
         let lines = meter.u64_counter("admitd_decision_log_lines_total");
         let lines = Lines(lines.with_description("Lines of the decision log, written or dropped.").build());
         // An alert on the increase needs the zero.
-        ["written", "dropped"].into_iter().for_each(|result| lines.count(result, 0));
+        lines.count("written", 0);
+        lines.count("dropped", 0);
 
+        let mut file =
+            LogFile { path: path.into(), writer: open(path)?, failing: false, lines: lines.clone() };
         let (backlog, mut waiting) = Backlog::new(BACKLOG_BYTES);
-        let (mut sink, counted) = (Sink { out: file, torn: false, failing: false }, lines.clone());
+        let reopen_wanted = Arc::<AtomicBool>::default();
+        let log = Self { backlog, reopen_wanted: reopen_wanted.clone(), lines };
         std::thread::Builder::new().name("decision-log".into()).stack_size(8 << 20).spawn(move || {
             while let Some(mut entry) = waiting.blocking_recv() {
-                counted.count(if sink.write(&line(&mut entry)) { "written" } else { "dropped" }, 1);
+                if reopen_wanted.swap(false, Ordering::Relaxed) {
+                    file.reopen();
+                }
+                if let Some(record) = &mut entry.item {
+                    file.write(&record.line());
+                }
             }
         })?;
-        Ok(Arc::new(Self { backlog, lines }))
+        Ok(Arc::new(log))
     }
 
     pub(super) fn offer(&self, call: &'static str, decision: &Decision) {
-        let trace = opentelemetry::Context::map_current(|current| current.span().span_context().trace_id());
-        if !self.backlog.offer(decision, Occasion { time: Timestamp::now(), call, trace }) {
+        if !self.backlog.offer(Some(Record::new(call, decision)), weight(decision)) {
             self.lines.count("dropped", 1);
         }
+    }
+
+    /// The next line goes to the file that has the log's name by then.
+    pub(super) fn reopen(&self) {
+        self.reopen_wanted.store(true, Ordering::Relaxed);
+        // If there is no room for this, the thread is awake already.
+        self.backlog.offer(None, 0);
     }
 
     pub(super) async fn flush(&self) {
@@ -79,142 +83,41 @@ impl DecisionLog {
     }
 }
 
-struct Sink<W> {
-    out: W,
-    /// A full disk may take the start of a line. The next one must not continue it.
-    torn: bool,
+struct LogFile {
+    path: PathBuf,
+    writer: LineWriter<File>,
     failing: bool,
+    lines: Lines,
 }
 
-impl<W: Write> Sink<W> {
-    fn write(&mut self, line: &str) -> bool {
-        let text = format!("{}{line}\n", if self.torn { "\n" } else { "" });
-        let written = self.write_all(text.as_bytes());
+impl LogFile {
+    fn reopen(&mut self) {
+        match open(&self.path) {
+            Ok(writer) => {
+                self.writer = writer;
+                tracing::info!("decision log reopened");
+            }
+            Err(error) => {
+                tracing::error!(%error, "cannot reopen the decision log; the old file stays in use")
+            }
+        }
+    }
+
+    fn write(&mut self, line: &str) {
+        let written = self.writer.write(line);
         if let Err(error) = &written
             && !self.failing
         {
             tracing::error!(%error, "cannot write the decision log; lines are dropped until it works again");
         }
         self.failing = written.is_err();
-        !self.failing
-    }
-
-    fn write_all(&mut self, mut rest: &[u8]) -> io::Result<()> {
-        while !rest.is_empty() {
-            let (taken, left) = match self.out.write(rest) {
-                Ok(0) => return Err(io::ErrorKind::WriteZero.into()),
-                Ok(count) => rest.split_at(count.min(rest.len())),
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                Err(error) => return Err(error),
-            };
-            (self.torn, rest) = (!taken.ends_with(b"\n"), left);
-        }
-        Ok(())
+        self.lines.count(if self.failing { "dropped" } else { "written" }, 1);
     }
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Line<'a> {
-    time: String,
-    call: &'a str,
-    uid: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    trace_id: Option<String>,
-    user: &'a UserInfo,
-    operation: &'a str,
-    resource: &'a GroupVersionResource,
-    #[serde(skip_serializing_if = "str::is_empty")]
-    subresource: &'a str,
-    #[serde(skip_serializing_if = "str::is_empty")]
-    namespace: &'a str,
-    #[serde(skip_serializing_if = "str::is_empty")]
-    name: &'a str,
-    dry_run: bool,
-    allowed: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    denial: Option<Denial<'a>>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    patch: Vec<Operation>,
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    warnings: &'a [String],
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    audit_annotations: &'a BTreeMap<String, String>,
-}
-
-#[derive(Serialize)]
-struct Denial<'a> {
-    plugin: &'a str,
-    #[serde(skip_serializing_if = "str::is_empty")]
-    source: &'a str,
-    phase: &'a str,
-    code: i32,
-    reason: &'a str,
-    message: &'a str,
-}
-
-fn line(Entry { decision, about, .. }: &mut Entry<Occasion>) -> String {
-    // The patch is to show what plugins did, not the API's defaults.
-    decision.sent = decision.entered.clone();
-    decision.mask_secrets();
-    let request = &decision.request;
-    let line = Line {
-        time: about.time.to_string(),
-        call: about.call,
-        uid: &request.uid,
-        trace_id: (about.trace != TraceId::INVALID).then(|| about.trace.to_string()),
-        user: &request.user,
-        operation: request.operation.as_str(),
-        resource: &request.resource,
-        subresource: &request.subresource,
-        namespace: &request.namespace,
-        name: if request.name.is_empty() {
-            request.object["metadata"]["generateName"].text()
-        } else {
-            &request.name
-        },
-        dry_run: request.dry_run,
-        allowed: decision.allowed(),
-        denial: decision.denials.first().map(|denial| Denial {
-            plugin: &denial.plugin,
-            source: &denial.source,
-            phase: denial.phase.as_str(),
-            code: denial.status.code,
-            reason: &denial.status.reason,
-            message: &denial.status.message,
-        }),
-        patch: if decision.allowed() { patch::diff(&decision.sent, &request.object) } else { Vec::new() },
-        warnings: &decision.warnings,
-        audit_annotations: &decision.audit_annotations,
-    };
-    serde_json::to_string(&line).unwrap_or_default()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    struct Disk {
-        content: Vec<u8>,
-        size: usize,
-    }
-
-    impl Write for Disk {
-        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-            self.content.write(&bytes[..bytes.len().min(self.size - self.content.len())])
-        }
-
-        fn flush(&mut self) -> io::Result<()> {
-            Ok(())
-        }
-    }
-
-    #[test]
-    fn a_line_that_a_full_disk_tore_does_not_spoil_the_next() {
-        let mut sink = Sink { out: Disk { content: Vec::new(), size: 6 }, torn: false, failing: false };
-        assert_eq!(["one", "two", "three"].map(|line| sink.write(line)), [true, false, false]);
-        sink.out.size = 100;
-        assert!(sink.write("four"));
-        assert_eq!(sink.out.content, b"one\ntw\nfour\n");
-    }
+fn open(path: &Path) -> io::Result<LineWriter<File>> {
+    Ok(LineWriter::new(match path.to_str() {
+        Some("-") => File::from(io::stdout().as_fd().try_clone_to_owned()?),
+        _ => File::options().append(true).create(true).mode(0o600).open(path)?,
+    }))
 }

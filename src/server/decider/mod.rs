@@ -1,13 +1,15 @@
 //! How every front gets a decision: from its engine, observed, and then shown to the decision log and the shadow.
 
-mod backlog;
 mod log;
 mod options;
+mod record;
 mod shadow;
+mod weight;
 
 use std::sync::Arc;
 
 use http::HeaderMap;
+use tokio::signal::unix::{SignalKind, signal};
 
 use self::log::DecisionLog;
 pub(super) use self::options::ObserverOptions;
@@ -36,7 +38,24 @@ impl Observers {
         });
         let shadow = (!options.shadow_state.is_empty())
             .then(|| Shadow::start(options.shadow_state.clone(), limits.clone(), meter));
-        Ok(Self { log: log.transpose()?, shadow })
+        let observers = Self { log: log.transpose()?, shadow };
+        observers.follow_hangups()?;
+        Ok(observers)
+    }
+
+    /// SIGHUP reopens the decision log, as logrotate expects.
+    fn follow_hangups(&self) -> Result<(), StartError> {
+        let mut hangups = signal(SignalKind::hangup())
+            .map_err(|error| StartError::about("cannot listen for signals", error))?;
+        let log = self.log.clone();
+        tokio::spawn(async move {
+            while hangups.recv().await.is_some() {
+                if let Some(log) = &log {
+                    log.reopen();
+                }
+            }
+        });
+        Ok(())
     }
 
     /// Like any engine, a decider must be made before the state loads.

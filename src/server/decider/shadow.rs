@@ -12,12 +12,13 @@ use regex::Regex;
 use tokio::time::Instant;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 
-use super::backlog::{Backlog, Entry};
+use super::weight::weight;
 use crate::admission::{Ask, Attributes, Decision};
 use crate::engine::{Assembly, Engine, StartError};
 use crate::object::Text;
 use crate::server::limits::Limits;
 use crate::state::Store;
+use crate::telemetry::{Backlog, Entry};
 
 const BACKLOG_BYTES: u32 = 8 << 20;
 /// So many may wait for webhooks at once. They share one task, and so at most one core.
@@ -35,7 +36,7 @@ const SHED: &str = "shed";
 
 pub(super) struct Shadow {
     paths: Vec<PathBuf>,
-    backlog: Backlog<(Engine, Ask)>,
+    backlog: Backlog<(Decision, Engine, Ask)>,
     limits: Arc<Limits>,
     judge: Arc<Judge>,
 }
@@ -78,7 +79,9 @@ impl Shadow {
     }
 
     pub(super) fn offer(&self, engine: &Engine, ask: Ask, live: &Decision) {
-        if self.limits.is_busy() || !self.backlog.offer(live, (engine.clone(), ask)) {
+        if self.limits.is_busy()
+            || !self.backlog.offer((live.without_steps(), engine.clone(), ask), weight(live))
+        {
             self.judge.count(SHED, 1);
         }
     }
@@ -89,8 +92,8 @@ impl Judge {
         self.results.add(decisions, &[KeyValue::new("result", result)]);
     }
 
-    async fn compare(&self, mut entry: Entry<(Engine, Ask)>) {
-        let (live, (engine, ask)) = (&mut entry.decision, &entry.about);
+    async fn compare(&self, mut entry: Entry<(Decision, Engine, Ask)>) {
+        let (live, engine, ask) = &mut entry.item;
         let Some(store) = self.store.load_full() else { return self.count(SHED, 1) };
         let request = Attributes { object: live.sent.clone(), ..live.request.clone() };
         let ask = Ask { explain: false, deadline: Some(Instant::now() + TIMEOUT), ..*ask };

@@ -17,7 +17,7 @@ pub use credentials::{Credentials, crypto};
 pub use held_call::HeldCall;
 pub use policy::policy;
 use serde_json::{Value, json};
-pub use server::{Client, Launch, Server, admitd};
+pub use server::{Client, Launch, Server, admitd, signal};
 pub use webhook::{WebhookServer, webhook_configuration};
 
 /// How long a test waits for something that should happen at once, on a machine that may be very busy.

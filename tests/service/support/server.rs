@@ -14,11 +14,16 @@ use super::{eventually, list, proto};
 
 pub type Client = AdmissionServiceClient<Channel>;
 
-/// The binary, without the settings of whoever runs the tests.
+/// The binary, without the settings of whoever runs the tests. `ADMITD` names another, such as a release's.
 pub fn admitd() -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_admitd"));
+    let mut command = Command::new(std::env::var_os("ADMITD").unwrap_or(env!("CARGO_BIN_EXE_admitd").into()));
     command.env_clear();
     command
+}
+
+/// Sends a process the signal of this name, such as `TERM`.
+pub fn signal(pid: u32, name: &str) {
+    assert!(Command::new("sh").args(["-c", &format!("kill -{name} {pid}")]).status().unwrap().success());
 }
 
 /// A server that is about to start. Relative paths in its flags are within its folder.
@@ -162,9 +167,12 @@ impl Server {
         page.lines().filter(wanted).map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap()).sum()
     }
 
+    pub fn pid(&self) -> u32 {
+        self.process.id()
+    }
+
     pub fn terminate(&self) {
-        let kill = format!("kill -TERM {}", self.process.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        signal(self.pid(), "TERM");
     }
 
     pub async fn exit(&mut self) -> ExitStatus {
