@@ -3,6 +3,8 @@
 use std::cell::Cell;
 use std::time::Instant;
 
+use tokio_util::sync::CancellationToken;
+
 use super::EvalError;
 use super::meter::{Cause, Fault, STRIDE};
 
@@ -13,6 +15,7 @@ const TRIAL_WORK: u64 = 20_000;
 #[derive(Debug)]
 pub(crate) struct Pace {
     deadline: Option<Instant>,
+    cancelled: Option<CancellationToken>,
     allowance: Cell<u64>,
     overdue: Cell<bool>,
 }
@@ -20,12 +23,22 @@ pub(crate) struct Pace {
 impl Pace {
     /// For an async worker: more than a little work ends as [`EvalError::TooHeavy`](super::EvalError::TooHeavy).
     pub(crate) fn trial(deadline: Option<Instant>) -> Self {
-        Self { deadline, allowance: Cell::new(TRIAL_WORK), overdue: Cell::new(false) }
+        Self { deadline, cancelled: None, allowance: Cell::new(TRIAL_WORK), overdue: Cell::new(false) }
     }
 
     /// For a thread that may block: only cost and the deadline end an evaluation.
     pub(crate) fn full(deadline: Option<Instant>) -> Self {
         Self { allowance: Cell::new(u64::MAX), ..Self::trial(deadline) }
+    }
+
+    /// Brings the deadline forward to the moment when nobody wants the result any more.
+    pub(crate) fn until(self, cancelled: CancellationToken) -> Self {
+        Self { cancelled: Some(cancelled), ..self }
+    }
+
+    fn has_ended(&self) -> bool {
+        self.deadline.is_some_and(|end| Instant::now() >= end)
+            || self.cancelled.as_ref().is_some_and(CancellationToken::is_cancelled)
     }
 
     /// Whether an evaluation has met the deadline.
@@ -38,7 +51,7 @@ impl Pace {
         let before = self.allowance.get();
         let after = before.saturating_sub(work);
         self.allowance.set(after);
-        if before / STRIDE != after / STRIDE && self.deadline.is_some_and(|end| Instant::now() >= end) {
+        if before / STRIDE != after / STRIDE && self.has_ended() {
             self.overdue.set(true);
             return Err(Cause::Overdue.into());
         }

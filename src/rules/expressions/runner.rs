@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout};
+use tokio_util::sync::CancellationToken;
 
 use super::activation::Memory;
 use super::conditions::ConditionMetrics;
@@ -136,21 +137,26 @@ impl Runner<'_> {
             |_| Undecided::Unavailable("overloaded: too many costly expressions are waiting".into());
         let turn =
             timeout(patience, HEAVY_JOBS.acquire()).await.map_err(overloaded)?.map_err(|_| failed())?;
-        let (memory, deadline) = (std::mem::take(&mut self.memory), self.deadline.map(Instant::into_std));
+        let memory = std::mem::take(&mut self.memory);
+        let deadline = self.deadline.map(Instant::into_std);
+        // A caller that hangs up drops this future, which alone would leave the thread running.
+        let cancelled = CancellationToken::new();
+        let _cancel_when_dropped = cancelled.clone().drop_guard();
         let work = tokio::task::spawn_blocking(move || {
-            // The thread keeps its turn even if the caller goes away.
+            // The thread keeps its turn until it has stopped.
             let _turn = turn;
             let activation = Activation {
                 request: &request,
                 versioned: &versioned,
                 memory: &memory,
-                pace: &Pace::full(deadline),
+                pace: &Pace::full(deadline).until(cancelled),
             };
             (job.run(&activation), memory)
         });
         let (attempt, memory) = work.await.map_err(|_| failed())?;
         // Other requests have had the worker meanwhile.
-        (self.memory, self.pace) = (memory, Pace::trial(deadline));
+        self.pace = Pace::trial(deadline);
+        self.memory = memory;
         Ok(attempt)
     }
 
