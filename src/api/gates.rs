@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 /// `NAME STAGE on|off`, as kube-apiserver's `kubernetes_feature_enabled` metric lists them by default,
 /// except that MutatingAdmissionPolicy is on.
-const DEFAULTS: &str = include_str!("gates.txt");
+const DEFAULTS: &str = include_str!("release/tables/1.34/gates.txt");
 
 #[derive(Clone)]
 pub(crate) struct FeatureGates(BTreeMap<&'static str, bool>);

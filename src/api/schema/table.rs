@@ -9,7 +9,7 @@ use crate::object::{GroupVersionKind, GroupVersionResource, Text, Value};
 
 #[expect(clippy::expect_used, reason = "the table is part of the binary, and every test of a kind reads it")]
 pub(super) static TABLE: LazyLock<Table> =
-    LazyLock::new(|| Table::parse(include_str!("table.txt")).expect("the schema table is well formed"));
+    LazyLock::new(|| Table::parse(include_str!("../release/tables/1.34/schema.txt")).expect("the schema table is well formed"));
 
 pub(super) struct Table {
     pub(super) kinds: Vec<Kind>,

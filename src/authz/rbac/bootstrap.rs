@@ -6,7 +6,7 @@ use crate::object::Value;
 use crate::state::{Kind, Origin, Store, Stored};
 
 /// A line `KIND [NAMESPACE/]NAME` opens an object, and each indented line adds to it.
-const TABLE: &str = include_str!("bootstrap.txt");
+const TABLE: &str = include_str!("../../api/release/tables/1.34/rbac.txt");
 
 static OBJECTS: LazyLock<Vec<Arc<Stored>>> = LazyLock::new(|| {
     let mut objects: Vec<Value> = Vec::new();
