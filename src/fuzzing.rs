@@ -1,6 +1,6 @@
 //! What the targets in .fuzz do with an input. Each panics if a promise is broken. This is no part of the API.
 
-use crate::api::{Catalog, DisabledFields, decode_protobuf, prepare};
+use crate::api::{DisabledFields, KubernetesVersion, Release, decode_protobuf, prepare};
 use crate::cel::{
     Answer, BINDING_BUDGET, Environment, Evaluation, Input, Inputs, Pace, Program, Question, ResourceCheck,
     ResultType, Variables,
@@ -27,7 +27,7 @@ pub fn documents(input: &[u8]) {
 
 /// Normalising twice is normalising once.
 fn enter(mut object: Value) {
-    let Some(api_type) = Catalog::built_in().by_kind(&GroupVersionKind::of(&object)) else { return };
+    let Some(api_type) = latest().catalog().by_kind(&GroupVersionKind::of(&object)) else { return };
     api_type.unknown_fields(&object);
     if api_type.normalize(&mut object).is_ok() {
         let once = object.clone();
@@ -64,7 +64,7 @@ pub fn patches(input: &[u8]) {
     let mut results =
         Vec::from_iter(Patch::parse(change.as_bytes()).ok().and_then(|it| patch::apply(&before, &it).ok()));
     if let Ok(change) = Value::parse(change) {
-        let api_type = Catalog::built_in().by_kind(&GroupVersionKind::of(&before));
+        let api_type = latest().catalog().by_kind(&GroupVersionKind::of(&before));
         results.extend(api_type.and_then(|api_type| api_type.apply(&before, &change).ok()));
         patch::merge(results.push_mut(before.clone()), &change);
     }
@@ -107,7 +107,7 @@ pub fn cel(input: &[u8]) {
 
 /// A body in Kubernetes' protobuf. The JSON that is forwarded for it is the object that was judged.
 pub fn protobuf(input: &[u8]) {
-    if let Ok(object) = decode_protobuf(input) {
+    if let Ok(object) = decode_protobuf(input, latest().catalog()) {
         assert_eq!(Value::parse(&object.to_json()).ok().as_ref(), Some(&object));
         enter(object);
     }
@@ -120,4 +120,9 @@ pub fn paths(input: &[u8]) {
     }
     let query = Query::parse(input);
     assert_eq!(Query::parse(query.to_string().trim_start_matches('?').as_bytes()), query);
+}
+
+fn latest() -> &'static Release {
+    static LATEST: std::sync::LazyLock<&Release> = std::sync::LazyLock::new(|| Release::of(KubernetesVersion::LATEST));
+    *LATEST
 }

@@ -9,7 +9,7 @@ use super::user;
 use super::workload::{self, Batch};
 use super::world::World;
 use crate::admission::Attributes;
-use crate::api::{Catalog, prepare};
+use crate::api::prepare;
 use crate::object::{GroupVersionKind, GroupVersionResource, Value};
 
 /// What this creates takes the place of what an earlier version of the workload did.
@@ -27,7 +27,7 @@ pub(super) async fn expand(judge: &Judge, world: &mut World, workload: &Value) -
         creations.push(creation);
         let Some(charge) = charge else { continue };
         let mut stored = charge.object.clone();
-        prepare(Catalog::built_in().by_kind(&GroupVersionKind::of(&stored)), &mut stored, &Value::Null, "");
+        prepare(store.release().catalog().by_kind(&GroupVersionKind::of(&stored)), &mut stored, &Value::Null, "");
         match workload::batches(&stored, world).await {
             Ok(more) => {
                 batches.extend(more.into_iter().map(|each| Batch { count: each.count * batch.count, ..each }))

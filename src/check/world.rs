@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::quota::Charge;
 use crate::api::quota::{Evaluator, PodRules, Quota};
-use crate::api::{ApiType, Catalog, prepare};
+use crate::api::{ApiType, prepare};
 use crate::object::{GroupVersionKind, Text, Value, document};
 use crate::state::cluster::Cluster;
 use crate::state::files::complete::add_companions;
@@ -62,7 +62,7 @@ impl World {
         if !name.is_empty() && self.store.get(&NAMESPACE.key, "", name).is_none() {
             let mut namespace =
                 document!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}});
-            let api_type = Catalog::built_in().by_kind(&GroupVersionKind::of(&namespace));
+            let api_type = self.store.release().catalog().by_kind(&GroupVersionKind::of(&namespace));
             prepare(api_type, &mut namespace, &Value::Null, "");
             add_companions(&self.store, &namespace);
             self.store.insert(Stored::new(namespace, Origin::Implied));

@@ -13,9 +13,9 @@ use super::configuration::Configurations;
 use super::selection::require_known;
 use super::{Engine, Options, Selection, sources};
 use crate::admission::{Chain, Decorator, Mutating, Reinvoker, Scope, Validating};
-use crate::api::{DisabledFields, FeatureGates};
+use crate::api::{DisabledFields, Release};
 use crate::plugins::{Dependencies, Registry, Setup};
-use crate::state::State;
+use crate::state::{State, Store};
 use crate::state::cluster::{Authorization, Cluster};
 
 /// Why admitd cannot start: the flag, file or plugin, and the cause.
@@ -79,7 +79,7 @@ impl Builder {
 
     pub(crate) async fn connect_with(self, authorization: Authorization) -> Result<Assembly, StartError> {
         let Self { registry, options, decorators, meter } = self;
-        let gates = FeatureGates::new(&options.feature_gates)
+        let release = Release::new(options.kubernetes_version.unwrap_or_default(), &options.feature_gates)
             .map_err(|cause| StartError::about("--feature-gates", cause))?;
         let configurations = options.admission_control_config_file.as_deref().map(Configurations::read);
         let configurations = configurations.transpose().map_err(StartError::new)?.unwrap_or_default();
@@ -89,12 +89,12 @@ impl Builder {
         let connection = sources::connection(&options).await?;
         let cluster = connection.map(|connection| Cluster::new(connection, authorization, &meter));
         let state = match &cluster {
-            Some(cluster) => State::new(Arc::default(), Some(cluster.clone())),
-            None => State::embedded(),
+            Some(cluster) => State::new(Arc::new(Store::new(release)), Some(cluster.clone())),
+            None => State::embedded(release),
         };
         let shutdown = CancellationToken::new();
         let running = Arc::new(shutdown.clone().drop_guard());
-        let shared = Dependencies { state, gates, settings: options.settings.clone(), meter, shutdown };
+        let shared = Dependencies { state, release, settings: options.settings.clone(), meter, shutdown };
         Ok(Assembly { registry, options, decorators, configurations, shared, cluster, running })
     }
 }
@@ -171,7 +171,7 @@ impl Assembly {
             mutating: wrap_mutating(Scope::Phase, Arc::new(Reinvoker(Chain(mutators)))),
             validating: wrap_validating(Scope::Phase, Arc::new(Chain(validators))),
             state: self.shared.state.clone(),
-            disabled_fields: Arc::new(DisabledFields::new(|gate| self.shared.gates.enabled(gate))),
+            disabled_fields: Arc::new(DisabledFields::new(|gate| self.shared.release.gate(gate))),
             _running: self.running.clone(),
         })
     }

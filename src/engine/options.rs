@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::Selection;
+use crate::api::KubernetesVersion;
 use crate::plugins::Settings;
 
 /// What to decide with: the state, the plugins and their configuration.
@@ -19,6 +20,10 @@ pub(crate) struct Options {
     /// Take the state from the cluster that this Pod runs in, as the Pod's ServiceAccount
     #[arg(long, conflicts_with = "kubeconfig", help_heading = "State")]
     pub(crate) in_cluster: bool,
+
+    /// The Kubernetes release to decide as: 1.34 to 1.37, or latest [default: the cluster's, a snapshot's, or 1.34]
+    #[arg(long, value_name = "1.N|latest", help_heading = "Plugins")]
+    pub(crate) kubernetes_version: Option<KubernetesVersion>,
 
     /// An AdmissionConfiguration file, as for kube-apiserver
     #[arg(long, value_name = "FILE", help_heading = "Plugins")]

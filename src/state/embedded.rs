@@ -2,13 +2,14 @@
 
 use super::Store;
 use super::files::complete;
+use crate::api::Release;
 use crate::object::document;
 
 const NAMESPACES: [&str; 4] = ["default", "kube-node-lease", "kube-public", "kube-system"];
 const PRIORITY_CLASSES: [(&str, i64); 2] =
     [("system-cluster-critical", 2_000_000_000), ("system-node-critical", 2_000_001_000)];
 
-pub(super) fn store() -> Store {
+pub(super) fn store(release: &'static Release) -> Store {
     let namespaces = NAMESPACES.map(complete::namespace);
     let classes = PRIORITY_CLASSES.map(|(name, value)| {
         document!({
@@ -16,7 +17,7 @@ pub(super) fn store() -> Store {
             "value": value, "preemptionPolicy": "PreemptLowerPriority",
         })
     });
-    let store = Store::default();
+    let store = Store::new(release);
     namespaces.into_iter().chain(classes).for_each(|object| complete::add_implied(&store, object));
     store
 }

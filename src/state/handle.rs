@@ -8,7 +8,8 @@ use tokio::sync::watch;
 
 use super::kind::GroupKind;
 use super::store::Definition;
-use super::{Compiled, Kind, Live, Reader, Store, Stored};
+use super::{CompiledForRelease, Kind, Live, Reader, Store, Stored};
+use crate::api::Release;
 use crate::authz::Authorizer;
 use crate::object::GroupVersionKind;
 
@@ -18,8 +19,10 @@ pub(crate) struct Interest {
     pub(crate) kind: Kind,
     /// Dotted paths, such as `status.phase`, beyond an object's identity. None for the whole object.
     pub(crate) fields: Option<BTreeSet<&'static str>>,
-    precompile: Option<fn(&Stored) -> Vec<String>>,
+    precompile: Option<Precompile>,
 }
+
+type Precompile = fn(&Stored, &'static Release) -> Vec<String>;
 
 /// Sources write through this handle, and requests take their store from it.
 pub(crate) struct State {
@@ -41,9 +44,13 @@ impl State {
     }
 
     /// The state of a fresh cluster, with no source behind it.
-    pub(crate) fn embedded() -> Arc<Self> {
-        Self::new(Arc::new(super::embedded::store()), None)
+    pub(crate) fn embedded(release: &'static Release) -> Arc<Self> {
+        Self::new(Arc::new(super::embedded::store(release)), None)
     }
+
+    pub(crate) fn release(&self) -> &'static Release {
+ self.base.release()
+}
 
     pub(crate) fn base(&self) -> &Arc<Store> {
         &self.base
@@ -86,11 +93,11 @@ impl State {
     }
 
     /// A reader for whole objects that are compiled, and so checked, as they load.
-    pub(crate) fn compile_on_load<T: Compiled>(&self) -> Reader {
+    pub(crate) fn compile_on_load<T: CompiledForRelease>(&self) -> Reader {
         self.compile_fields_on_load::<T>(None)
     }
 
-    fn compile_fields_on_load<T: Compiled>(&self, fields: Option<&[&'static str]>) -> Reader {
+    fn compile_fields_on_load<T: CompiledForRelease>(&self, fields: Option<&[&'static str]>) -> Reader {
         let reader = self.reader(T::KIND, fields);
         if let Some(interest) = self.lock_interests().get_mut(&T::KIND.key) {
             interest.precompile = Some(Stored::precompile::<T>);
@@ -111,7 +118,7 @@ impl State {
     pub(crate) fn precompile(&self, object: &Stored) -> Vec<String> {
         let kind = GroupKind::from(&GroupVersionKind::of(object));
         let precompile = self.lock_interests().get(&kind).and_then(|interest| interest.precompile);
-        precompile.map(|compile| compile(object)).unwrap_or_default()
+        precompile.map(|compile| compile(object, self.release())).unwrap_or_default()
     }
 
     fn lock_interests(&self) -> MutexGuard<'_, BTreeMap<GroupKind, Interest>> {

@@ -19,4 +19,4 @@ pub use reader::Reader;
 pub(crate) use store::Derived;
 pub use store::Store;
 pub use stored::Stored;
-pub(crate) use stored::{Compiled, Origin};
+pub(crate) use stored::{Compiled, CompiledForRelease, Origin};

@@ -10,8 +10,8 @@ use foldhash::fast::RandomState;
 
 use super::kind::{CUSTOM_RESOURCE_DEFINITION, GroupKind};
 use super::table::Table;
-use super::{Compiled, Kind, Stored};
-use crate::api::{Catalog, CustomResource};
+use super::{CompiledForRelease, Kind, Stored};
+use crate::api::{Catalog, CustomResource, Release};
 use crate::object::{GroupVersionKind, GroupVersionResource, Value};
 
 /// A value worked out from all objects of some kinds, such as an index. It is rebuilt when one changes.
@@ -27,15 +27,26 @@ type Memo = Mutex<Option<(u64, Arc<dyn Any + Send + Sync>)>>;
 /// The state, as a request sees it. Plugins read it through a [`Reader`](super::Reader).
 #[derive(Default)]
 pub struct Store {
+    release: &'static Release,
     tables: DashMap<GroupKind, Table, RandomState>,
     base: Option<Arc<Store>>,
     derived: DashMap<TypeId, Arc<Memo>, RandomState>,
 }
 
 impl Store {
+    pub(crate) fn new(release: &'static Release) -> Self {
+        Self { release, tables: DashMap::default(), base: None, derived: DashMap::default() }
+    }
+
+    /// The release by which these objects were read, and by which requests are judged against them.
+    pub(crate) fn release(&self) -> &'static Release {
+        self.release
+    }
+
     /// An empty layer. What is put in it hides the base's objects of the same identity.
     pub(crate) fn over(base: Arc<Self>) -> Self {
-        Self { base: Some(base), ..Self::default() }
+        let empty = Self::new(base.release);
+Self { base: Some(base), ..empty }
     }
 
     fn layers(&self) -> impl Iterator<Item = &Self> {
@@ -144,11 +155,11 @@ impl Store {
 /// None for a CRD that cannot be read, whose resource then counts as unknown.
 pub(super) struct Definition(Option<Arc<CustomResource>>);
 
-impl Compiled for Definition {
+impl CompiledForRelease for Definition {
     const KIND: Kind = CUSTOM_RESOURCE_DEFINITION;
 
-    fn compile(object: &Value, faults: &mut Vec<String>) -> Self {
-        Self(CustomResource::compile(object).map(Arc::new).map_err(|fault| faults.push(fault)).ok())
+    fn compile_for(object: &Value, release: &'static Release, faults: &mut Vec<String>) -> Self {
+        Self(CustomResource::compile(object, release).map(Arc::new).map_err(|fault| faults.push(fault)).ok())
     }
 }
 
@@ -157,7 +168,8 @@ impl Derived for Catalog {
 
     fn derive(store: &Store) -> Self {
         let definitions = store.all(&CUSTOM_RESOURCE_DEFINITION.key);
-        Self::new(definitions.iter().filter_map(|definition| definition.compiled::<Definition>().0.clone()))
+        let compiled = definitions.iter().map(|definition| definition.compiled_for::<Definition>(store.release));
+Self::new(store.release, compiled.filter_map(|definition| definition.0.clone()))
     }
 }
 

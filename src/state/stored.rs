@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use super::Kind;
+use crate::api::Release;
 use crate::object::Value;
 
 /// Where an object came from.
@@ -41,6 +42,21 @@ pub(crate) trait Compiled: Send + Sync + 'static {
     fn compile(object: &Value, faults: &mut Vec<String>) -> Self;
 }
 
+/// The same for a form that depends on the release, as one that holds CEL does.
+pub(crate) trait CompiledForRelease: Send + Sync + 'static {
+    const KIND: Kind;
+
+    fn compile_for(object: &Value, release: &'static Release, faults: &mut Vec<String>) -> Self;
+}
+
+impl<T: Compiled> CompiledForRelease for T {
+    const KIND: Kind = <T as Compiled>::KIND;
+
+    fn compile_for(object: &Value, _: &'static Release, faults: &mut Vec<String>) -> Self {
+        T::compile(object, faults)
+    }
+}
+
 /// An object of the state. It dereferences to its document.
 pub struct Stored {
     object: Value,
@@ -59,14 +75,22 @@ impl Stored {
 
     /// The compiled form. A kind has only one; any other would be made anew on each call.
     pub(crate) fn compiled<T: Compiled>(&self) -> Arc<T> {
-        let compile = || Arc::new(T::compile(&self.object, &mut Vec::new()));
+        self.compiled_by(|| Arc::new(T::compile(&self.object, &mut Vec::new())))
+    }
+
+    /// `release` is that of the store which holds the object.
+    pub(crate) fn compiled_for<T: CompiledForRelease>(&self, release: &'static Release) -> Arc<T> {
+        self.compiled_by(|| Arc::new(T::compile_for(&self.object, release, &mut Vec::new())))
+    }
+
+    fn compiled_by<T: Send + Sync + 'static>(&self, compile: impl Fn() -> Arc<T>) -> Arc<T> {
         self.compiled.get_or_init(|| compile()).clone().downcast().unwrap_or_else(|_| compile())
     }
 
     /// Compiles ahead of use, and returns the faults.
-    pub(super) fn precompile<T: Compiled>(&self) -> Vec<String> {
+    pub(super) fn precompile<T: CompiledForRelease>(&self, release: &'static Release) -> Vec<String> {
         let mut faults = Vec::new();
-        let compiled = Arc::new(T::compile(&self.object, &mut faults));
+        let compiled = Arc::new(T::compile_for(&self.object, release, &mut faults));
         self.compiled.get_or_init(|| compiled);
         faults
     }

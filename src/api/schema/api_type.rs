@@ -8,7 +8,8 @@ use super::normalize::{Normalizer, normalize};
 use super::structural::{Pass, Structural};
 use super::table::Shape;
 use super::unknown::{self, UnknownField};
-use super::{Catalog, FieldError};
+use super::FieldError;
+use crate::api::Release;
 use crate::object::{GroupVersionKind, GroupVersionResource, Value};
 
 /// A kind, with the endpoint that takes it and its schema. Cheap to clone.
@@ -17,6 +18,7 @@ pub(crate) struct ApiType {
     pub(crate) kind: GroupVersionKind,
     pub(crate) resource: GroupVersionResource,
     pub(crate) namespaced: bool,
+    pub(crate) release: &'static Release,
     pub(super) schema: Schema,
 }
 
@@ -44,7 +46,7 @@ impl ApiType {
     pub(in crate::api) fn has_status(&self) -> bool {
         match &self.schema {
             Schema::Custom(version) => version.has_status,
-            Schema::BuiltIn(_) => Catalog::built_in().by_resource(&self.resource, "status").is_some(),
+            Schema::BuiltIn(_) => self.release.catalog().by_resource(&self.resource, "status").is_some(),
         }
     }
 

@@ -1,33 +1,49 @@
 //! Finds the type of a kind or of an endpoint, among the built-in ones and those of known CRDs.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::CustomResource;
 use super::api_type::{ApiType, Schema};
-use super::table::TABLE;
+use super::table::{Shape, Table};
+use crate::api::Release;
 use crate::object::{GroupVersionKind, GroupVersionResource, Text};
 
-static BUILT_IN: LazyLock<Index> = LazyLock::new(|| {
-    let mut index = Index::default();
-    for entry in &TABLE.kinds {
-        let api_type = ApiType {
-            kind: entry.kind.clone(),
-            resource: entry.resource.clone(),
-            namespaced: entry.namespaced,
-            schema: Schema::BuiltIn(&entry.shape),
-        };
-        // Newer clusters serve these two at v1 as well, unchanged.
-        if entry.kind.version == "v1beta1" && entry.kind.kind.starts_with("MutatingAdmissionPolicy") {
-            let mut stable = api_type.clone();
-            (stable.kind.version, stable.resource.version) = ("v1".into(), "v1".into());
-            index.add(entry.subresource, stable);
+/// The types of one release.
+pub(in crate::api) struct BuiltInTypes {
+    index: Index,
+    pub(super) object_meta: &'static Shape,
+}
+
+impl BuiltInTypes {
+    #[expect(clippy::expect_used, reason = "the tables are part of the binary, and tests read each of them")]
+    pub(in crate::api) fn load(release: &'static Release) -> Self {
+        let table = Table::parse(release).expect("the schema table is well formed");
+        let table: &'static Table = Box::leak(Box::new(table));
+        let mut index = Index::default();
+        for entry in &table.kinds {
+            let api_type = ApiType {
+                kind: entry.kind.clone(),
+                resource: entry.resource.clone(),
+                namespaced: entry.namespaced,
+                release,
+                schema: Schema::BuiltIn(&entry.shape),
+            };
+            index.add(entry.subresource, api_type);
         }
-        index.add(entry.subresource, api_type);
+        // Newer clusters serve these two at v1 as well, unchanged, and their manifests are read by any release.
+        for kind in ["MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding"] {
+            let at = |version| index.kinds.get(&GroupVersionKind::new("admissionregistration.k8s.io", version, kind));
+            if let (None, Some(mut stable)) = (at("v1"), at("v1beta1").cloned()) {
+                stable.kind.version = "v1".into();
+                stable.resource.version = "v1".into();
+                index.add("", stable);
+            }
+        }
+        Self { index, object_meta: &table.object_meta }
     }
-    index
-});
+}
 
 #[derive(Debug, Default)]
 struct Index {
@@ -60,8 +76,9 @@ impl Index {
 }
 
 /// The types that a cluster serves. A CRD cannot replace a built-in one.
-#[derive(Debug, Default)]
 pub(crate) struct Catalog {
+    release: &'static Release,
+    built_in: &'static Index,
     custom: Index,
     /// With the versions that are not served.
     custom_versions: Index,
@@ -69,8 +86,9 @@ pub(crate) struct Catalog {
 
 impl Catalog {
     /// The built-in types and those of these definitions.
-    pub(crate) fn new(crds: impl IntoIterator<Item = Arc<CustomResource>>) -> Self {
-        let (mut custom, mut custom_versions) = (Index::default(), Index::default());
+    pub(crate) fn new(release: &'static Release, crds: impl IntoIterator<Item = Arc<CustomResource>>) -> Self {
+        let mut custom = Index::default();
+let mut custom_versions = Index::default();
         for crd in crds {
             for (subresource, api_type) in &crd.endpoints {
                 custom.add(subresource, api_type.clone());
@@ -79,30 +97,28 @@ impl Catalog {
                 custom_versions.add(subresource, api_type.clone());
             }
         }
-        Self { custom, custom_versions }
+        Self { release, built_in: &release.types().index, custom, custom_versions }
     }
 
-    /// The built-in types alone.
-    pub(crate) fn built_in() -> &'static Self {
-        static CATALOG: LazyLock<Catalog> = LazyLock::new(Catalog::default);
-        &CATALOG
+    pub(crate) fn release(&self) -> &'static Release {
+        self.release
     }
 
     /// A kind without an endpoint of its own, such as Scale or Eviction, has an empty `resource.resource`.
     pub(crate) fn by_kind(&self, kind: &GroupVersionKind) -> Option<&ApiType> {
-        BUILT_IN.kinds.get(kind).or_else(|| self.custom.kinds.get(kind)).or_else(|| {
+        self.built_in.kinds.get(kind).or_else(|| self.custom.kinds.get(kind)).or_else(|| {
             // Every group and version takes the request options under its own name.
             let options = kind
                 .kind
                 .ends_with("Options")
                 .then(|| GroupVersionKind::new("meta.k8s.io", "v1", &kind.kind));
-            BUILT_IN.kinds.get(&options?)
+            self.built_in.kinds.get(&options?)
         })
     }
 
     /// Every kind that has an endpoint of its own, at every version, in no order.
     pub(crate) fn types(&self) -> impl Iterator<Item = &ApiType> {
-        let all = BUILT_IN.kinds.values().chain(self.custom.kinds.values());
+        let all = self.built_in.kinds.values().chain(self.custom.kinds.values());
         all.filter(|api_type| !api_type.resource.resource.is_empty())
     }
 
@@ -116,7 +132,7 @@ impl Catalog {
 
     /// The resources of one group and version, as discovery lists them.
     pub(crate) fn served_at(&self, group: &str, version: &str) -> impl Iterator<Item = &ApiType> {
-        BUILT_IN.kinds.values().chain(self.custom.kinds.values()).filter(move |found| {
+        self.built_in.kinds.values().chain(self.custom.kinds.values()).filter(move |found| {
             found.kind.group == group && found.kind.version == version && !found.resource.resource.is_empty()
         })
     }
@@ -129,7 +145,7 @@ impl Catalog {
         subresource: &'a str,
     ) -> impl Iterator<Item = &'a ApiType> {
         let is_event = |of: &GroupVersionResource| of.is("", "events") || of.is("events.k8s.io", "events");
-        (BUILT_IN.named(&resource.resource).iter())
+        (self.built_in.named(&resource.resource).iter())
             .filter(|(_, other)| matches!(other.resource.version.as_str(), "v1" | "v2"))
             .chain(self.custom_versions.named(&resource.resource))
             .filter(move |(name, other)| *name == subresource && other.resource != *resource)
@@ -140,6 +156,6 @@ impl Catalog {
     }
 
     fn named<'a>(&'a self, resource: &str) -> impl Iterator<Item = &'a (&'static str, ApiType)> + use<'a> {
-        BUILT_IN.named(resource).iter().chain(self.custom.named(resource))
+        self.built_in.named(resource).iter().chain(self.custom.named(resource))
     }
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::api_type::{ApiType, CustomVersion, Schema};
 use super::structural::Structural;
-use super::{Catalog, FieldError};
+use super::FieldError;
+use crate::api::Release;
 use crate::object::{GroupVersionKind, GroupVersionResource, Text, Value};
 
 /// A compiled CustomResourceDefinition.
@@ -18,11 +19,11 @@ pub(crate) struct CustomResource {
 
 impl CustomResource {
     /// The error names the field of the definition that is at fault.
-    pub(crate) fn compile(crd: &Value) -> Result<Self, String> {
-        Self::from_spec(&crd["spec"]).map_err(|error| error.in_member("spec").to_string())
+    pub(crate) fn compile(crd: &Value, release: &'static Release) -> Result<Self, String> {
+        Self::from_spec(&crd["spec"], release).map_err(|error| error.in_member("spec").to_string())
     }
 
-    fn from_spec(spec: &Value) -> Result<Self, FieldError> {
+    fn from_spec(spec: &Value, release: &'static Release) -> Result<Self, FieldError> {
         let group = required(spec, "group")?;
         let name = |field| required(&spec["names"], field).map_err(|error| error.in_member("names"));
         let (kind, plural) = (name("kind")?, name("plural")?);
@@ -31,7 +32,7 @@ impl CustomResource {
             "Cluster" => false,
             _ => return Err(FieldError::new("must be Namespaced or Cluster").in_member("scope")),
         };
-        let scale = Catalog::built_in().by_kind(&GroupVersionKind::new("autoscaling", "v1", "Scale"));
+        let scale = release.catalog().by_kind(&GroupVersionKind::new("autoscaling", "v1", "Scale"));
         let (mut served, mut versions) = (Vec::new(), Vec::new());
         for (index, version) in spec["versions"].items().iter().enumerate() {
             let locate = |error: FieldError| error.in_entry(index).in_member("versions");
@@ -41,13 +42,13 @@ impl CustomResource {
             let root = Structural::root(
                 &version["schema"]["openAPIV3Schema"],
                 spec["preserveUnknownFields"].is_true(),
+ release.types().object_meta,
             )
             .map_err(|error| locate(error.in_member("schema.openAPIV3Schema")))?;
             let api_type = ApiType {
                 kind: GroupVersionKind::new(&group, &name, &kind),
                 resource: GroupVersionResource::new(&group, &name, &plural),
-                namespaced,
-                schema: Schema::Custom(Arc::new(CustomVersion {
+namespaced, release, schema: Schema::Custom(Arc::new(CustomVersion {
                     root,
                     has_status: has("status"),
                     converts_by_webhook: spec["conversion"]["strategy"].text() == "Webhook",

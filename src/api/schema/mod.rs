@@ -17,6 +17,7 @@ mod unknown;
 
 pub(crate) use api_type::ApiType;
 pub(crate) use apply::transplant;
+pub(super) use catalog::BuiltInTypes;
 pub(crate) use catalog::Catalog;
 pub(crate) use custom::CustomResource;
 pub(crate) use protobuf::{ProtobufError, decode_protobuf};

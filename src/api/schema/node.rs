@@ -1,7 +1,7 @@
 //! One view of built-in and custom schemas, for the walks that treat them alike.
 
 use super::structural::{Structural, is_resource_field};
-use super::table::{Merge, Shape, StructId, TABLE};
+use super::table::{Merge, Shape, StructId};
 use crate::object::Value;
 
 /// The schema of one place in a document.
@@ -34,8 +34,8 @@ impl<'a> Node<'a> {
                 id.get().field(name).map(|field| Self::BuiltIn(&field.shape, &field.merge))
             }
             Self::BuiltIn(Shape::Map(entry), _) => Some(Self::built_in(entry)),
-            Self::Custom(schema) if schema.is_resource && is_resource_field(name) => {
-                Some(Self::built_in(if name == "metadata" { &TABLE.object_meta } else { &Shape::String }))
+            Self::Custom(Structural { object_meta: Some(object_meta), .. }) if is_resource_field(name) => {
+                Some(Self::built_in(if name == "metadata" { object_meta } else { &Shape::String }))
             }
             Self::Custom(schema) => {
                 schema.member(name).map(Self::Custom).or(schema.preserves_unknown.then_some(Self::Free))
@@ -48,7 +48,7 @@ impl<'a> Node<'a> {
     pub(super) fn declares(self, name: &str) -> bool {
         match self {
             Self::Custom(schema) => {
-                schema.properties.contains_key(name) || schema.is_resource && is_resource_field(name)
+                schema.properties.contains_key(name) || schema.object_meta.is_some() && is_resource_field(name)
             }
             _ => self.struct_id().is_some_and(|id| id.get().field(name).is_some()),
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::FieldError;
 use super::normalize::normalize;
 use super::rewrite::{Edit, MapRewriter, Rewritten, rewrite_items};
-use super::table::{Merge, TABLE};
+use super::table::{Merge, Shape};
 use crate::object::{Map, Text, Value};
 
 /// The parts of an OpenAPI schema that shape a value. Those that only validate it are left out.
@@ -18,8 +18,8 @@ pub(super) struct Structural {
     pub(super) items: Option<Box<Structural>>,
     pub(super) default: Option<Value>,
     pub(super) preserves_unknown: bool,
-    /// The object has `apiVersion`, `kind` and `metadata`, whatever its properties say.
-    pub(super) is_resource: bool,
+    /// Set if the object has `apiVersion`, `kind` and `metadata`, whatever its properties say.
+    pub(super) object_meta: Option<&'static Shape>,
     pub(super) merge: Merge,
     nullable: bool,
     /// The properties that have a default, with it.
@@ -39,14 +39,14 @@ pub(super) enum Pass {
 
 impl Structural {
     /// The schema of a whole object; without one, anything goes.
-    pub(super) fn root(schema: &Value, preserves_unknown: bool) -> Result<Self, FieldError> {
-        let mut root = if schema.is_null() { Self::default() } else { Self::compile(schema)? };
-        root.is_resource = true;
+    pub(super) fn root(schema: &Value, preserves_unknown: bool, object_meta: &'static Shape) -> Result<Self, FieldError> {
+        let mut root = if schema.is_null() { Self::default() } else { Self::compile(schema, object_meta)? };
+        root.object_meta = Some(object_meta);
         root.preserves_unknown |= preserves_unknown || schema.is_null();
         Ok(root)
     }
 
-    fn compile(schema: &Value) -> Result<Self, FieldError> {
+    fn compile(schema: &Value, object_meta: &'static Shape) -> Result<Self, FieldError> {
         if schema.as_map().is_none() {
             return Err(FieldError::expected("a schema", schema));
         }
@@ -54,7 +54,7 @@ impl Structural {
             Value::Null | Value::Bool(false) => Ok(None),
             Value::Bool(true) => Ok(Some(Box::new(Self { nullable: true, ..Self::default() }))),
             nested => {
-                Self::compile(nested).map(|nested| Some(nested.into())).map_err(|error| error.in_member(name))
+                Self::compile(nested, object_meta).map(|nested| Some(nested.into())).map_err(|error| error.in_member(name))
             }
         };
         let mut node = Self {
@@ -62,14 +62,14 @@ impl Structural {
             additional: nested("additionalProperties")?,
             items: nested("items")?,
             preserves_unknown: schema["x-kubernetes-preserve-unknown-fields"].is_true(),
-            is_resource: schema["x-kubernetes-embedded-resource"].is_true(),
+            object_meta: schema["x-kubernetes-embedded-resource"].is_true().then_some(object_meta),
             merge: merge_strategy(schema),
             nullable: schema["nullable"].is_true(),
             ..Self::default()
         };
         for (name, property) in schema["properties"].members() {
             let property =
-                Self::compile(property).map_err(|error| error.in_entry(name).in_member("properties"))?;
+                Self::compile(property, object_meta).map_err(|error| error.in_entry(name).in_member("properties"))?;
             node.defaults.extend(property.default.clone().map(|default| (name.clone(), default)));
             node.properties.insert(name.clone(), property);
         }
@@ -104,16 +104,16 @@ impl Structural {
     fn members(&self, map: &Map, pass: Pass, preserving: bool) -> Rewritten {
         let mut rewriter = MapRewriter::new(map);
         for (key, value) in map.iter() {
-            let edit = match self.member(key) {
-                schema if self.is_resource && is_resource_field(key) => {
-                    resource_field(key, value, schema, pass)
+            let edit = match (self.member(key), self.object_meta) {
+                (schema, Some(object_meta)) if is_resource_field(key) => {
+                    resource_field(key, value, schema, object_meta, pass)
                 }
-                Some(schema) if value.is_null() && pass != Pass::Default && schema.drops_null() => {
+                (Some(schema), _) if value.is_null() && pass != Pass::Default && schema.drops_null() => {
                     Ok(Edit::Drop)
                 }
-                Some(schema) => schema.rewrite(value, pass).map(Edit::from),
-                None if preserving => Ok(Edit::Keep),
-                None => Ok(Edit::Drop),
+                (Some(schema), _) => schema.rewrite(value, pass).map(Edit::from),
+                (None, _) if preserving => Ok(Edit::Keep),
+                (None, _) => Ok(Edit::Drop),
             };
             rewriter.next(key, value, edit.map_err(|error| error.in_member(key))?);
         }
@@ -136,12 +136,13 @@ fn resource_field(
     name: &str,
     value: &Value,
     schema: Option<&Structural>,
+    object_meta: &Shape,
     pass: Pass,
 ) -> Result<Edit, FieldError> {
     if name != "metadata" {
         return value.as_str().map(|_| Edit::Keep).ok_or_else(|| FieldError::expected("a string", value));
     }
-    let tidied = normalize(&TABLE.object_meta, value)?.filter(|_| pass != Pass::Default);
+    let tidied = normalize(object_meta, value)?.filter(|_| pass != Pass::Default);
     let defaulted = match schema {
         Some(schema) => schema.rewrite(tidied.as_ref().unwrap_or(value), Pass::Default)?,
         None => None,

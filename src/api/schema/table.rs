@@ -1,20 +1,19 @@
-//! The built-in kinds' types, read from the table that tools/schema-gen writes.
+//! The built-in kinds' types, read from a release's schema table.
 
-use std::sync::LazyLock;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
+use crate::api::Release;
 use crate::api::defaults::{self, Rule};
+use crate::api::release::Generated;
 use crate::object::{GroupVersionKind, GroupVersionResource, Text, Value};
-
-#[expect(clippy::expect_used, reason = "the table is part of the binary, and every test of a kind reads it")]
-pub(super) static TABLE: LazyLock<Table> =
-    LazyLock::new(|| Table::parse(include_str!("../release/tables/1.34/schema.txt")).expect("the schema table is well formed"));
 
 pub(super) struct Table {
     pub(super) kinds: Vec<Kind>,
     pub(super) object_meta: Shape,
-    structs: Vec<Struct>,
 }
 
 /// A kind, and the endpoint that takes it; the resource's name is empty if there is none.
@@ -50,17 +49,40 @@ pub(super) enum Shape {
     SchemaOr(StructId, Box<Shape>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct StructId(usize);
+/// Refers to a struct. Structs refer to each other, so all have their place before the first is parsed.
+#[derive(Clone, Copy)]
+pub(super) struct StructId(&'static OnceLock<Struct>);
 
 impl StructId {
-    #[expect(clippy::indexing_slicing, reason = "only the parser makes ids, one for each struct")]
+    #[expect(clippy::expect_used, reason = "the parser fills every place before it hands out the table")]
     pub(super) fn get(self) -> &'static Struct {
-        &TABLE.structs[self.0]
+        self.0.get().expect("the struct is parsed")
+    }
+}
+
+impl PartialEq for StructId {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl Eq for StructId {}
+
+impl Hash for StructId {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self.0, state);
+    }
+}
+
+impl fmt::Debug for StructId {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.get().name)
     }
 }
 
 pub(super) struct Struct {
+    /// Such as `core.v1.PodSpec`.
+    pub(super) name: &'static str,
     /// Sorted by name; at most 64.
     pub(super) fields: Vec<Field>,
     /// A bit for each field that appears in the encoding even if the input lacks it.
@@ -143,17 +165,19 @@ impl Shape {
 type Ids = HashMap<&'static str, StructId>;
 
 impl Table {
-    fn parse(text: &'static str) -> Option<Self> {
-        let mut blocks = text.split("\nstruct ");
-        let head = blocks.next()?;
-        let blocks: Vec<_> = blocks.collect();
-        let names = blocks.iter().filter_map(|block| block.split_ascii_whitespace().next());
-        let ids: Ids = names.zip((0..).map(StructId)).collect();
-        let kinds = head.lines().filter(|line| !line.starts_with('#')).map(|line| Kind::parse(line, &ids));
+    pub(super) fn parse(release: &Release) -> Option<Self> {
+        let blocks = release.table(Generated::Schema);
+        let structs: Vec<_> = blocks.iter().filter_map(|block| block.strip_prefix("struct ")).collect();
+        let places: &'static [_] = structs.iter().map(|_| OnceLock::new()).collect::<Vec<_>>().leak();
+        let names = structs.iter().filter_map(|block| block.split_ascii_whitespace().next());
+        let ids: Ids = names.zip(places.iter().map(StructId)).collect();
+        for (block, place) in structs.iter().zip(places) {
+            place.set(Struct::parse(block, &ids)?).ok()?;
+        }
+        let kinds = blocks.iter().filter(|block| !block.starts_with("struct "));
         Some(Self {
-            kinds: kinds.collect::<Option<_>>()?,
+            kinds: kinds.map(|line| Kind::parse(line, &ids)).collect::<Option<_>>()?,
             object_meta: Shape::parse("meta.v1.ObjectMeta", &ids)?,
-            structs: blocks.iter().map(|block| Struct::parse(block, &ids)).collect::<Option<_>>()?,
         })
     }
 }
@@ -184,7 +208,8 @@ impl Struct {
     fn parse(block: &'static str, ids: &Ids) -> Option<Self> {
         let mut lines = block.lines();
         let head = lines.next()?;
-        let (package, name) = head.split(' ').next()?.rsplit_once('.')?;
+        let full_name = head.split(' ').next()?;
+        let (package, name) = full_name.rsplit_once('.')?;
         let mut fields: Vec<_> = lines.map(|line| Field::parse(line, ids)).collect::<Option<_>>()?;
         fields.sort_by_key(|field| field.name);
         let (constants, rule) = defaults::of_type(package, name);
@@ -198,7 +223,7 @@ impl Struct {
                 always_present |= bit;
             }
         }
-        Some(Self { fields, always_present, atomic: head.ends_with(" atomic"), rule })
+        Some(Self { name: full_name, fields, always_present, atomic: head.ends_with(" atomic"), rule })
     }
 }
 

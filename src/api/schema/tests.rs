@@ -6,10 +6,11 @@ use std::sync::{Arc, LazyLock};
 use regex::Regex;
 
 use super::*;
+use crate::api::Release;
 use crate::object::{GroupVersionKind, document};
 
 pub(in crate::api) fn built_in(api_version: &str, kind: &str) -> &'static ApiType {
-    Catalog::built_in().by_kind(&GroupVersionKind::from_api_version(api_version, kind)).unwrap()
+    Release::for_tests().catalog().by_kind(&GroupVersionKind::from_api_version(api_version, kind)).unwrap()
 }
 
 /// A definition of `trains.rail.example.com` with these versions.
@@ -22,7 +23,7 @@ pub(in crate::api) fn definition(versions: Value) -> Value {
 
 pub(in crate::api) fn custom(schema: Value) -> ApiType {
     let crd = definition(document!([{"name": "v1", "served": true, "schema": {"openAPIV3Schema": schema}}]));
-    CustomResource::compile(&crd).unwrap().endpoints.pop().unwrap().1
+    CustomResource::compile(&crd, Release::for_tests()).unwrap().endpoints.pop().unwrap().1
 }
 
 fn conformance() -> PathBuf {
@@ -38,7 +39,7 @@ pub(in crate::api) fn catalog_of(recording: &Value) -> Catalog {
         .items()
         .iter()
         .filter(|object| object["kind"].text() == "CustomResourceDefinition");
-    Catalog::new(crds.map(|crd| Arc::new(CustomResource::compile(crd).unwrap())))
+    Catalog::new(Release::for_tests(), crds.map(|crd| Arc::new(CustomResource::compile(crd, Release::for_tests()).unwrap())))
 }
 
 /// Blanks what differs from run to run. The scenarios' own times are in 2020.
@@ -113,7 +114,7 @@ fn generated_objects_of_every_kind_normalise_as_in_kube_apiserver() {
     let mut faults = Vec::new();
     for case in recording("objects/normalized.json")["cases"].items() {
         let (at, mut got) = (format!("{}: ", case["name"].text()), case["submitted"].clone());
-        Catalog::built_in().by_kind(&GroupVersionKind::of(&got)).expect(&at).normalize(&mut got).expect(&at);
+        Release::for_tests().catalog().by_kind(&GroupVersionKind::of(&got)).expect(&at).normalize(&mut got).expect(&at);
         compare(&at, Some(&steady(&case["object"])), Some(&steady(&got)), &mut faults);
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));

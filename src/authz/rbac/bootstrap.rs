@@ -1,24 +1,31 @@
 //! The roles and bindings that every kube-apiserver creates for itself, such as `cluster-admin` and `view`.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use crate::object::Value;
-use crate::state::{Kind, Origin, Store, Stored};
+use crate::state::{Derived, Kind, Origin, Store, Stored};
+
+struct Bootstrap(Vec<Arc<Stored>>);
+
+impl Derived for Bootstrap {
+    const SOURCES: &'static [Kind] = &[];
+
+    fn derive(store: &Store) -> Self {
+        let objects = store.release().bootstrap_rbac().into_iter().filter_map(parse);
+        Self(objects.map(|object| Stored::new(object, Origin::Implied)).collect())
+    }
+}
 
 /// A line `KIND [NAMESPACE/]NAME` opens an object, and each indented line adds to it.
-const TABLE: &str = include_str!("../../api/release/tables/1.34/rbac.txt");
-
-static OBJECTS: LazyLock<Vec<Arc<Stored>>> = LazyLock::new(|| {
-    let mut objects: Vec<Value> = Vec::new();
-    for line in TABLE.lines().filter(|line| !line.starts_with('#')) {
-        let Some((word, rest)) = line.trim_start().split_once(' ') else { continue };
-        match objects.last_mut().filter(|_| line.starts_with(' ')) {
-            Some(object) => extend(object, word, rest),
-            None => objects.push(Value::object([("kind", word.into()), ("metadata", identity(rest))])),
-        }
+fn parse(block: &str) -> Option<Value> {
+    let mut lines = block.lines().filter_map(|line| line.trim_start().split_once(' '));
+    let (kind, name) = lines.next()?;
+    let mut object = Value::object([("kind", kind.into()), ("metadata", identity(name))]);
+    for (word, rest) in lines {
+        extend(&mut object, word, rest);
     }
-    objects.into_iter().map(|object| Stored::new(object, Origin::Implied)).collect()
-});
+    Some(object)
+}
 
 /// The state's objects of a kind and the bootstrap ones that it does not replace, by namespace and name.
 pub(super) fn with_state(store: &Store, kind: &Kind) -> Vec<Arc<Stored>> {
@@ -27,7 +34,7 @@ pub(super) fn with_state(store: &Store, kind: &Kind) -> Vec<Arc<Stored>> {
         kind.key.kind == object["kind"].text()
             && store.get(&kind.key, object.namespace(), object.name()).is_none()
     };
-    objects.extend(OBJECTS.iter().filter(is_wanted).cloned());
+    objects.extend(store.derived::<Bootstrap>().0.iter().filter(is_wanted).cloned());
     objects.sort_by(|a, b| (a.namespace(), a.name()).cmp(&(b.namespace(), b.name())));
     objects
 }

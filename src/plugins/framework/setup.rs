@@ -8,17 +8,17 @@ use opentelemetry::metrics::Meter;
 use serde::de::DeserializeOwned;
 use tokio_util::sync::CancellationToken;
 
-use crate::api::FeatureGates;
+use crate::api::Release;
 use crate::authz::Authorizer;
 use crate::object::Value;
 use crate::plugins::Settings;
-use crate::state::{Compiled, Kind, Reader, State};
+use crate::state::{CompiledForRelease, Kind, Reader, State};
 
 /// Shared by every plugin of every front.
 #[derive(Clone)]
 pub(crate) struct Dependencies {
     pub(crate) state: Arc<State>,
-    pub(crate) gates: FeatureGates,
+    pub(crate) release: &'static Release,
     pub(crate) settings: Settings,
     pub(crate) meter: Meter,
     /// Ends background work.
@@ -89,8 +89,8 @@ impl Setup<'_> {
         self.shared.state.reader(kind, Some(fields))
     }
 
-    /// A reader for objects that are compiled as they load; see [`Compiled`].
-    pub(crate) fn compiled<T: Compiled>(&self) -> Reader {
+    /// A reader for objects that are compiled as they load; see [`CompiledForRelease`].
+    pub(crate) fn compiled<T: CompiledForRelease>(&self) -> Reader {
         self.shared.state.compile_on_load::<T>()
     }
 
@@ -100,6 +100,11 @@ impl Setup<'_> {
     }
 
     pub(crate) fn gate(&self, name: &str) -> bool {
-        self.shared.gates.enabled(name)
+        self.release().gate(name)
     }
+
+    /// When a cluster is upgraded the factory runs again, so a plugin may keep what it learns from this.
+    pub(crate) fn release(&self) -> &'static Release {
+ self.shared.release
+}
 }

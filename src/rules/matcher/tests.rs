@@ -28,7 +28,7 @@ fn request(group: &str, version: &str, resource: &str) -> Attributes {
 }
 
 fn store(strategy: &str) -> Store {
-    let store = Store::over(State::embedded().store());
+    let store = Store::over(State::embedded(Default::default()).store());
     let version = |name, served| document!({"name": name, "served": served, "schema": {"openAPIV3Schema": {"type": "object"}}});
     let crd = document!({
         "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": {"name": "kites.toys"},
@@ -40,7 +40,7 @@ fn store(strategy: &str) -> Store {
 }
 
 async fn check_in(store: &Store, resources: Value, request: &Attributes) -> Match {
-    let namespaces = State::embedded().reader(NAMESPACE, None);
+    let namespaces = State::embedded(Default::default()).reader(NAMESPACE, None);
     policy(&resources).check(request, &Surroundings::load(&namespaces, request, store).await)
 }
 
@@ -119,7 +119,7 @@ async fn a_conversion_is_made_or_said_to_be_lacking() {
 fn a_target_may_match_unless_no_request_could() {
     let may_match = |resources: Value, plural| {
         let request = request("", "v1", plural);
-        policy(&resources).may_match(&request.target(Phase::Admit), Catalog::built_in())
+        policy(&resources).may_match(&request.target(Phase::Admit), crate::api::Release::for_tests().catalog())
     };
     let (mut namespaced, mut named) = (rule("*", "*", "*"), rule("", "v1", "pods"));
     namespaced["scope"] = "Namespaced".into();

@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::LazyLock;
 
-use crate::api::{ApiType, Catalog, prepare};
+use crate::api::{ApiType, prepare};
 use crate::object::{GroupVersionKind, Text, Value, document};
 use crate::state::kind::SERVICE_ACCOUNT;
 use crate::state::{Origin, Store, Stored};
@@ -32,7 +32,7 @@ pub(crate) fn as_if_created(api_type: Option<&ApiType>, object: &mut Value) {
 
 /// Adds a built-in object that no file holds, with its companions.
 pub(crate) fn add_implied(store: &Store, mut object: Value) {
-    as_if_created(Catalog::built_in().by_kind(&GroupVersionKind::of(&object)), &mut object);
+    as_if_created(store.release().catalog().by_kind(&GroupVersionKind::of(&object)), &mut object);
     add_companions(store, &object);
     store.insert(Stored::new(object, Origin::Implied));
 }

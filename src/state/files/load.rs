@@ -29,14 +29,15 @@ pub(crate) fn load(state: &State, base: Arc<Store>, sources: &[Vec<Found>]) -> R
     loader.sources.extend(files.iter().map(|(source, path)| (Arc::as_ptr(path), *source)));
 
     // Other kinds wait for the definitions, which say how to read them and may come later.
+    let built_in = loader.store.release().catalog();
     let mut waiting = Vec::new();
     for (_, path) in &files {
         let mut outcome = Ok(());
         let read = manifest::read_each(&read_bytes(path)?, |manifest| {
-            if Catalog::built_in().by_kind(&GroupVersionKind::of(&manifest.object)).is_none() {
+            if built_in.by_kind(&GroupVersionKind::of(&manifest.object)).is_none() {
                 waiting.push((path, manifest));
             } else if outcome.is_ok() {
-                outcome = loader.add(Catalog::built_in(), path, manifest);
+                outcome = loader.add(built_in, path, manifest);
             }
         });
         read.map_err(|error| FileError::at(path, error.line, error.cause)).and(outcome)?;

@@ -43,12 +43,6 @@ func (s server) get(path string, into any) {
 	check(json.NewDecoder(reply.Body).Decode(into))
 }
 
-func (s server) version() string {
-	var info struct{ GitVersion string }
-	s.get("/version", &info)
-	return info.GitVersion
-}
-
 // groupVersions lists groups by name, and the versions of each with the preferred one first.
 func (s server) groupVersions() []schema.GroupVersion {
 	var list meta.APIGroupList

@@ -97,11 +97,11 @@ fn items(item: Place, keys: &[Text], lists: [&Value; 3]) -> Option<Value> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::api::Catalog;
+    use crate::api::Release;
     use crate::object::{GroupVersionKind, document};
 
     fn in_pod_spec(document: Value, before: Value, after: Value) -> Value {
-        let pod = Catalog::built_in().by_kind(&GroupVersionKind::new("", "v1", "Pod"));
+        let pod = Release::for_tests().catalog().by_kind(&GroupVersionKind::new("", "v1", "Pod"));
         let [document, before, after] = [document, before, after].map(|spec| Value::object([("spec", spec)]));
         let once = transplant(pod, &document, &before, &after);
         assert_eq!(transplant(pod, &once, &before, &after), once);

@@ -33,14 +33,14 @@ pub(crate) enum ProtobufError {
 /// The JSON that the client would have sent in place of this body. It is not yet normalised.
 ///
 /// A field that the table lacks cannot be named in JSON, so one that is set is an error, never dropped.
-pub(crate) fn decode_protobuf(body: &[u8]) -> Result<Value, ProtobufError> {
+pub(crate) fn decode_protobuf(body: &[u8], catalog: &Catalog) -> Result<Value, ProtobufError> {
     if body.len() > MAX_OBJECT_BYTES {
         return Err(ProtobufError::TooLarge);
     }
     let envelope = Message::read([Payload::Bytes(body.strip_prefix(MAGIC).ok_or(ProtobufError::Prefix)?)])?;
     let type_meta = envelope.field(1).message()?;
     let kind = GroupVersionKind::from_api_version(type_meta.field(1).text()?, type_meta.field(2).text()?);
-    let Some(Schema::BuiltIn(shape)) = Catalog::built_in().by_kind(&kind).map(|api_type| &api_type.schema)
+    let Some(Schema::BuiltIn(shape)) = catalog.by_kind(&kind).map(|api_type| &api_type.schema)
     else {
         return Err(ProtobufError::UnknownKind(kind));
     };

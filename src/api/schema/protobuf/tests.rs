@@ -1,6 +1,7 @@
 //! Decodes what kube-apiserver itself has encoded, whole and damaged.
 
 use super::*;
+use crate::api::Release;
 use crate::api::schema::tests::{compare, recording};
 
 /// Each stored object, as JSON and as protobuf.
@@ -10,12 +11,16 @@ fn samples() -> Vec<(Value, Vec<u8>)> {
     cases.map(|case| (case["stored"].clone(), STANDARD.decode(case["protobuf"].text()).unwrap())).collect()
 }
 
+fn decode_body(body: &[u8]) -> Result<Value, ProtobufError> {
+ decode_protobuf(body, Release::for_tests().catalog())
+}
+
 #[test]
 fn both_encodings_of_an_object_are_the_same_object() {
     let (samples, mut faults) = (samples(), Vec::new());
     for (mut json, encoded) in samples.clone() {
-        let api_type = Catalog::built_in().by_kind(&GroupVersionKind::of(&json)).unwrap();
-        let mut decoded = decode_protobuf(&encoded).unwrap();
+        let api_type = Release::for_tests().catalog().by_kind(&GroupVersionKind::of(&json)).unwrap();
+        let mut decoded = decode_body(&encoded).unwrap();
         [&mut json, &mut decoded].into_iter().for_each(|object| api_type.normalize(object).unwrap());
         compare(json["kind"].text(), Some(&json), Some(&decoded), &mut faults);
     }
@@ -33,22 +38,22 @@ fn body(kind: &str, object: &[u8]) -> Vec<u8> {
 #[test]
 fn a_repeated_message_is_merged_as_go_merges_it() {
     let (name, namespace) = (field(1, &field(1, b"a")), field(1, &field(3, b"b")));
-    let decoded = decode_protobuf(&body("ConfigMap", &[name, namespace].concat())).unwrap();
+    let decoded = decode_body(&body("ConfigMap", &[name, namespace].concat())).unwrap();
     assert_eq!((decoded.name(), decoded.namespace()), ("a", "b"));
 }
 
 #[test]
 fn what_cannot_be_told_in_json_is_refused() {
     let whole = body("ConfigMap", &field(1, &field(1, b"name")));
-    assert!(decode_protobuf(&whole).is_ok());
-    assert_eq!(decode_protobuf(&whole[1..]), Err(ProtobufError::Prefix));
-    assert!(matches!(decode_protobuf(&body("Train", b"")), Err(ProtobufError::UnknownKind(_))));
+    assert!(decode_body(&whole).is_ok());
+    assert_eq!(decode_body(&whole[1..]), Err(ProtobufError::Prefix));
+    assert!(matches!(decode_body(&body("Train", b"")), Err(ProtobufError::UnknownKind(_))));
     let (cut_off, unknown_field, not_text) = (
         whole[..whole.len() - 1].to_vec(),
         body("ConfigMap", &field(15, b"x")),
         body("ConfigMap", &field(1, &field(1, b"\xff"))),
     );
     for damaged in [cut_off, unknown_field, not_text] {
-        assert!(matches!(decode_protobuf(&damaged), Err(ProtobufError::Malformed(_))), "{damaged:?}");
+        assert!(matches!(decode_body(&damaged), Err(ProtobufError::Malformed(_))), "{damaged:?}");
     }
 }

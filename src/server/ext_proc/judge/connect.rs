@@ -2,7 +2,6 @@
 
 use super::Case;
 use crate::admission::{Operation, Status};
-use crate::api::Catalog;
 use crate::object::{GroupVersionResource, Value};
 use crate::server::ext_proc::request::Request;
 
@@ -17,7 +16,7 @@ impl Case<'_> {
         if self.api_type.is_none() {
             // Another resource's stream is described as a Pod's would be.
             let pods = GroupVersionResource::new("", "v1", "pods");
-            let like = Catalog::built_in().by_resource(&pods, &attributes.subresource);
+            let like = self.built_in().by_resource(&pods, &attributes.subresource);
             attributes.kind = like.map(|known| known.kind.clone()).unwrap_or_default();
         }
         self.decide(attributes, None).await.map(drop)

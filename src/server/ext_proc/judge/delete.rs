@@ -2,7 +2,6 @@
 
 use super::{Case, Forward, pin};
 use crate::admission::{Attributes, Operation, Status};
-use crate::api::Catalog;
 use crate::object::{GroupVersionKind, Value};
 use crate::server::ext_proc::request::{Format, Query};
 use crate::server::refusal::{not_served, unavailable};
@@ -64,14 +63,14 @@ impl Case<'_> {
     fn delete_options(&self, body: &[u8]) -> Result<Value, Status> {
         let mut options = match body {
             [] => options_in(&self.request.query)?,
-            _ => Format::of(&self.request.headers)?.read_object(body)?,
+            _ => Format::of(&self.request.headers)?.read_object(body, self.built_in())?,
         };
         if !matches!(options["kind"].text(), "" | "DeleteOptions") {
             return Err(Status::bad_request("the body of a delete must be DeleteOptions"));
         }
         let kind = GroupVersionKind::new("meta.k8s.io", "v1", "DeleteOptions");
         let known =
-            Catalog::built_in().by_kind(&kind).ok_or_else(|| Status::internal("DeleteOptions is unknown"))?;
+            self.built_in().by_kind(&kind).ok_or_else(|| Status::internal("DeleteOptions is unknown"))?;
         known
             .normalize(&mut options)
             .map_err(|error| Status::bad_request(format!("DeleteOptions: {error}")))?;

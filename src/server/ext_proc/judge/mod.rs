@@ -14,7 +14,7 @@ use super::Gateway;
 use super::options::Mode;
 use super::request::{Action, JSON, Request, check_size};
 use crate::admission::{Ask, Attributes, Decision, Operation, Phase, Status};
-use crate::api::ApiType;
+use crate::api::{ApiType, Catalog};
 use crate::object::{UserInfo, Value, quote};
 use crate::server::refusal::{invalid, not_served};
 
@@ -51,6 +51,10 @@ impl<'a> Case<'a> {
         let api_type = catalog.by_resource(&request.path.resource, &request.path.subresource).cloned();
         Self { gateway, request, user, api_type, deadline, warnings: Vec::new() }
     }
+
+    fn built_in(&self) -> &'static Catalog {
+self.gateway.engine().state().release().catalog()
+}
 
     pub(super) fn deadline(&self) -> Instant {
         self.deadline

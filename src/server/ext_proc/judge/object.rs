@@ -13,14 +13,14 @@ const LISTED_UNKNOWN_FIELDS: usize = 100;
 impl Case<'_> {
     pub(super) async fn create(&mut self, body: &[u8]) -> Result<Forward, Status> {
         let format = Format::of(&self.request.headers)?;
-        let sent = format.read_object(body)?;
+        let sent = format.read_object(body, self.built_in())?;
         let admitted = self.admit(sent.clone(), Value::Null).await?;
         Ok(self.forward(body_unless_sent(&admitted, &sent, format)))
     }
 
     pub(super) async fn update(&mut self, body: &[u8]) -> Result<Forward, Status> {
         let format = Format::of(&self.request.headers)?;
-        let sent = format.read_object(body)?;
+        let sent = format.read_object(body, self.built_in())?;
         let Some(old) = self.stored().await? else { return self.create_by_update(sent).await };
         pin::check(&sent["metadata"], &old, &self.request.path)?;
         let pinned = !pin::is_stated(&sent["metadata"]);

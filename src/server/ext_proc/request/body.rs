@@ -4,7 +4,7 @@ use http::HeaderMap;
 use http::header::{CONTENT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE};
 
 use crate::admission::Status;
-use crate::api::{ProtobufError, decode_protobuf};
+use crate::api::{Catalog, ProtobufError, decode_protobuf};
 use crate::manifest;
 use crate::object::{MAX_OBJECT_BYTES, Value};
 use crate::server::refusal::{too_large, unsupported_media_type};
@@ -32,7 +32,7 @@ impl Format {
     }
 
     /// Any JSON value.
-    pub(crate) fn read(self, body: &[u8]) -> Result<Value, Status> {
+    pub(crate) fn read(self, body: &[u8], catalog: &Catalog) -> Result<Value, Status> {
         let unreadable = |format, cause: &dyn std::fmt::Display| {
             Status::bad_request(format!("the body of the request is not valid {format}: {cause}"))
         };
@@ -42,15 +42,15 @@ impl Format {
                 Value::parse(text).map_err(|error| unreadable("JSON", &error))
             }
             Self::Yaml => manifest::read_one(body).map_err(|error| unreadable("YAML", &error)),
-            Self::Protobuf => decode_protobuf(body).map_err(|error| match error {
+            Self::Protobuf => decode_protobuf(body, catalog).map_err(|error| match error {
                 ProtobufError::UnknownKind(_) => unsupported_media_type(error.to_string()),
                 _ => Status::bad_request(error.to_string()),
             }),
         }
     }
 
-    pub(crate) fn read_object(self, body: &[u8]) -> Result<Value, Status> {
-        match self.read(body)? {
+    pub(crate) fn read_object(self, body: &[u8], catalog: &Catalog) -> Result<Value, Status> {
+        match self.read(body, catalog)? {
             object @ Value::Map(_) => Ok(object),
             other => Err(Status::bad_request(format!(
                 "the body of the request must be an object, not {}",
