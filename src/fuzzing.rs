@@ -123,6 +123,7 @@ pub fn paths(input: &[u8]) {
 }
 
 fn latest() -> &'static Release {
-    static LATEST: std::sync::LazyLock<&Release> = std::sync::LazyLock::new(|| Release::of(KubernetesVersion::LATEST));
+    static LATEST: std::sync::LazyLock<&Release> =
+        std::sync::LazyLock::new(|| Release::of(KubernetesVersion::LATEST));
     *LATEST
 }

@@ -36,6 +36,7 @@ mod server;
 pub mod state;
 mod telemetry;
 
+pub use api::{KubernetesVersion, UnknownVersion};
 /// For implementing [`Mutating`](admission::Mutating) and [`Validating`](admission::Validating).
 pub use async_trait::async_trait;
 pub use engine::{Builder, Engine, Handles, StartError};

@@ -2,14 +2,15 @@
 
 pub(crate) mod claim;
 mod defaults;
-mod gates;
 mod prepare;
 pub(crate) mod quota;
+mod release;
 pub(crate) mod resources;
 mod schema;
 
-pub(crate) use gates::FeatureGates;
 pub(crate) use prepare::{DisabledFields, generate_name, is_best_effort, name_requester, prepare};
+pub(crate) use release::{Behaviour, Release};
+pub use release::{KubernetesVersion, UnknownVersion};
 pub(crate) use schema::{
     ApiType, Catalog, CustomResource, ProtobufError, UnknownField, decode_protobuf, transplant,
 };

@@ -27,7 +27,12 @@ pub(super) async fn expand(judge: &Judge, world: &mut World, workload: &Value) -
         creations.push(creation);
         let Some(charge) = charge else { continue };
         let mut stored = charge.object.clone();
-        prepare(store.release().catalog().by_kind(&GroupVersionKind::of(&stored)), &mut stored, &Value::Null, "");
+        prepare(
+            store.release().catalog().by_kind(&GroupVersionKind::of(&stored)),
+            &mut stored,
+            &Value::Null,
+            "",
+        );
         match workload::batches(&stored, world).await {
             Ok(more) => {
                 batches.extend(more.into_iter().map(|each| Batch { count: each.count * batch.count, ..each }))

@@ -54,8 +54,8 @@ fn is_blank(value: &Value) -> bool {
 
 /// Tells a slip or a version that is gone from a custom resource.
 fn unknown(kind: GroupVersionKind, catalog: &Catalog) -> Unfit {
-    let is_definable =
-        kind.group.contains('.') && !catalog.release().catalog().types().any(|it| it.kind.group == kind.group);
+    let is_definable = kind.group.contains('.')
+        && !catalog.release().catalog().types().any(|it| it.kind.group == kind.group);
     let rank = |known: &GroupVersionKind| {
         let distance = strsim::osa_distance(&known.kind.to_lowercase(), &kind.kind.to_lowercase());
         let is_unstable = known.version.contains("alpha") || known.version.contains("beta");

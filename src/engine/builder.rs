@@ -15,8 +15,8 @@ use super::{Engine, Options, Selection, sources};
 use crate::admission::{Chain, Decorator, Mutating, Reinvoker, Scope, Validating};
 use crate::api::{DisabledFields, Release};
 use crate::plugins::{Dependencies, Registry, Setup};
-use crate::state::{State, Store};
 use crate::state::cluster::{Authorization, Cluster};
+use crate::state::{State, Store};
 
 /// Why admitd cannot start: the flag, file or plugin, and the cause.
 #[derive(Debug, thiserror::Error)]

@@ -121,7 +121,7 @@ mod tests {
 
     #[tokio::test]
     async fn a_front_that_may_not_write_leaves_no_trace() {
-        let state = State::embedded();
+        let state = State::embedded(Default::default());
         let seen = create_in("shop", &state, Home::Request).await.unwrap();
         assert_eq!(seen.get(&NAMESPACE.key, "", "shop").unwrap()["status"]["phase"].text(), "Active");
         assert!(seen.get(&SERVICE_ACCOUNT.key, "shop", "default").is_some());
@@ -130,7 +130,7 @@ mod tests {
 
     #[tokio::test]
     async fn namespaces_in_memory_outlast_a_reload_and_are_bounded() {
-        let state = State::embedded();
+        let state = State::embedded(Default::default());
         let memory = |kept| Home::Memory { base: state.base().clone(), kept: AtomicUsize::new(kept) };
         state.publish(Store::over(state.base().clone()));
         assert!(create_in("last", &state, memory(MAX_KEPT - 1)).await.is_some());

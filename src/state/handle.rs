@@ -49,8 +49,8 @@ impl State {
     }
 
     pub(crate) fn release(&self) -> &'static Release {
- self.base.release()
-}
+        self.base.release()
+    }
 
     pub(crate) fn base(&self) -> &Arc<Store> {
         &self.base

@@ -46,7 +46,7 @@ impl Store {
     /// An empty layer. What is put in it hides the base's objects of the same identity.
     pub(crate) fn over(base: Arc<Self>) -> Self {
         let empty = Self::new(base.release);
-Self { base: Some(base), ..empty }
+        Self { base: Some(base), ..empty }
     }
 
     fn layers(&self) -> impl Iterator<Item = &Self> {
@@ -168,8 +168,9 @@ impl Derived for Catalog {
 
     fn derive(store: &Store) -> Self {
         let definitions = store.all(&CUSTOM_RESOURCE_DEFINITION.key);
-        let compiled = definitions.iter().map(|definition| definition.compiled_for::<Definition>(store.release));
-Self::new(store.release, compiled.filter_map(|definition| definition.0.clone()))
+        let compiled =
+            definitions.iter().map(|definition| definition.compiled_for::<Definition>(store.release));
+        Self::new(store.release, compiled.filter_map(|definition| definition.0.clone()))
     }
 }
 

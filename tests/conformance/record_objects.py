@@ -20,10 +20,11 @@ import yaml
 
 from cluster import ApiServer, Etcd, stop
 from hooks import Hooks
-from record import NOT_ON_PLAIN, must, slim, tap, write
+from record import must, plain_flags, slim, tap
+from recordings import write
 
 HERE = Path(__file__).resolve().parent
-TABLE = HERE.parent.parent / "src/api/schema/table.txt"
+TABLE = HERE.parent.parent / "src/api/release/tables/1.34/schema.txt"
 # For each scalar shape: its zero, then other values.
 SCALARS: dict[str, list[Any]] = {
     "bool": [False, True], "int32": [0, 7, -1], "int64": [0, 9007199254740993, -1], "float64": [0, 1.5, 2.0],
@@ -93,7 +94,7 @@ class Taps:
     def __init__(self, home: Path, cleanup: ExitStack, flags: list[str]):
         self.hooks, etcd = Hooks(home), Etcd(home)
         cleanup.callback(stop, etcd.process)
-        self.server = ApiServer(home, etcd, ["--disable-admission-plugins=" + ",".join(NOT_ON_PLAIN), *flags])
+        self.server = ApiServer(home, etcd, [*plain_flags(), *flags])
         cleanup.callback(stop, self.server.process)
         for kind, name in (("Mutating", "admit"), ("Validating", "validate")):
             configuration: Any = self.hooks.fill(tap(kind + "WebhookConfiguration", name))

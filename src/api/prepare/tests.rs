@@ -25,8 +25,8 @@ fn without_allocations(mut service: Value) -> Value {
 fn validators_see_what_they_see_in_kube_apiserver() {
     let recording = recording("objects/prepared.json");
     let catalog = catalog_of(&recording);
-    let gates = crate::api::FeatureGates::new(&[]).unwrap();
-    let disabled = DisabledFields::new(|gate| gates.enabled(gate));
+    let release = crate::api::Release::for_tests();
+    let disabled = DisabledFields::new(|gate| release.gate(gate));
     let admin = UserInfo {
         username: "admin".into(),
         uid: "admin".into(),

@@ -55,7 +55,10 @@ impl FeatureGates {
             let gate = self.0.get_mut(name).filter(|gate| !gate.removed);
             let gate = gate.ok_or_else(|| format!("unrecognized feature gate: {name}"))?;
             if gate.locked && gate.on != on {
-                return Err(format!("cannot set feature gate {name} to {on}, feature is locked to {}", gate.on));
+                return Err(format!(
+                    "cannot set feature gate {name} to {on}, feature is locked to {}",
+                    gate.on
+                ));
             }
             gate.on = on;
         }
@@ -77,7 +80,8 @@ fn is_in_some_release(name: &str) -> bool {
 fn parse(settings: &[String]) -> Result<BTreeMap<&str, bool>, String> {
     let mut wanted = BTreeMap::new();
     for setting in settings.iter().map(|setting| setting.trim()).filter(|setting| !setting.is_empty()) {
-        let (name, value) = setting.split_once('=').ok_or_else(|| format!("missing bool value for {setting}"))?;
+        let (name, value) =
+            setting.split_once('=').ok_or_else(|| format!("missing bool value for {setting}"))?;
         let value = match value.trim() {
             "true" | "True" | "TRUE" | "t" | "T" | "1" => true,
             "false" | "False" | "FALSE" | "f" | "F" | "0" => false,

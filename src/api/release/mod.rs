@@ -87,7 +87,7 @@ impl Release {
 
 impl fmt::Debug for Release {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "Release({})", self.version)
+        write!(formatter, "Release({})", self.version())
     }
 }
 

@@ -3,12 +3,12 @@
 use std::cell::LazyCell;
 use std::sync::Arc;
 
+use super::FieldError;
 use super::node::Node;
 use super::normalize::{Normalizer, normalize};
 use super::structural::{Pass, Structural};
 use super::table::Shape;
 use super::unknown::{self, UnknownField};
-use super::FieldError;
 use crate::api::Release;
 use crate::object::{GroupVersionKind, GroupVersionResource, Value};
 

@@ -34,7 +34,9 @@ impl BuiltInTypes {
         }
         // Newer clusters serve these two at v1 as well, unchanged, and their manifests are read by any release.
         for kind in ["MutatingAdmissionPolicy", "MutatingAdmissionPolicyBinding"] {
-            let at = |version| index.kinds.get(&GroupVersionKind::new("admissionregistration.k8s.io", version, kind));
+            let at = |version| {
+                index.kinds.get(&GroupVersionKind::new("admissionregistration.k8s.io", version, kind))
+            };
             if let (None, Some(mut stable)) = (at("v1"), at("v1beta1").cloned()) {
                 stable.kind.version = "v1".into();
                 stable.resource.version = "v1".into();
@@ -86,9 +88,12 @@ pub(crate) struct Catalog {
 
 impl Catalog {
     /// The built-in types and those of these definitions.
-    pub(crate) fn new(release: &'static Release, crds: impl IntoIterator<Item = Arc<CustomResource>>) -> Self {
+    pub(crate) fn new(
+        release: &'static Release,
+        crds: impl IntoIterator<Item = Arc<CustomResource>>,
+    ) -> Self {
         let mut custom = Index::default();
-let mut custom_versions = Index::default();
+        let mut custom_versions = Index::default();
         for crd in crds {
             for (subresource, api_type) in &crd.endpoints {
                 custom.add(subresource, api_type.clone());

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use super::FieldError;
 use super::api_type::{ApiType, CustomVersion, Schema};
 use super::structural::Structural;
-use super::FieldError;
 use crate::api::Release;
 use crate::object::{GroupVersionKind, GroupVersionResource, Text, Value};
 
@@ -42,13 +42,15 @@ impl CustomResource {
             let root = Structural::root(
                 &version["schema"]["openAPIV3Schema"],
                 spec["preserveUnknownFields"].is_true(),
- release.types().object_meta,
+                release.types().object_meta,
             )
             .map_err(|error| locate(error.in_member("schema.openAPIV3Schema")))?;
             let api_type = ApiType {
                 kind: GroupVersionKind::new(&group, &name, &kind),
                 resource: GroupVersionResource::new(&group, &name, &plural),
-namespaced, release, schema: Schema::Custom(Arc::new(CustomVersion {
+                namespaced,
+                release,
+                schema: Schema::Custom(Arc::new(CustomVersion {
                     root,
                     has_status: has("status"),
                     converts_by_webhook: spec["conversion"]["strategy"].text() == "Webhook",

@@ -48,7 +48,8 @@ impl<'a> Node<'a> {
     pub(super) fn declares(self, name: &str) -> bool {
         match self {
             Self::Custom(schema) => {
-                schema.properties.contains_key(name) || schema.object_meta.is_some() && is_resource_field(name)
+                schema.properties.contains_key(name)
+                    || schema.object_meta.is_some() && is_resource_field(name)
             }
             _ => self.struct_id().is_some_and(|id| id.get().field(name).is_some()),
         }

@@ -39,7 +39,11 @@ pub(super) enum Pass {
 
 impl Structural {
     /// The schema of a whole object; without one, anything goes.
-    pub(super) fn root(schema: &Value, preserves_unknown: bool, object_meta: &'static Shape) -> Result<Self, FieldError> {
+    pub(super) fn root(
+        schema: &Value,
+        preserves_unknown: bool,
+        object_meta: &'static Shape,
+    ) -> Result<Self, FieldError> {
         let mut root = if schema.is_null() { Self::default() } else { Self::compile(schema, object_meta)? };
         root.object_meta = Some(object_meta);
         root.preserves_unknown |= preserves_unknown || schema.is_null();
@@ -53,9 +57,9 @@ impl Structural {
         let nested = |name: &str| match &schema[name] {
             Value::Null | Value::Bool(false) => Ok(None),
             Value::Bool(true) => Ok(Some(Box::new(Self { nullable: true, ..Self::default() }))),
-            nested => {
-                Self::compile(nested, object_meta).map(|nested| Some(nested.into())).map_err(|error| error.in_member(name))
-            }
+            nested => Self::compile(nested, object_meta)
+                .map(|nested| Some(nested.into()))
+                .map_err(|error| error.in_member(name)),
         };
         let mut node = Self {
             json_type: schema["type"].to_text(),
@@ -68,8 +72,8 @@ impl Structural {
             ..Self::default()
         };
         for (name, property) in schema["properties"].members() {
-            let property =
-                Self::compile(property, object_meta).map_err(|error| error.in_entry(name).in_member("properties"))?;
+            let property = Self::compile(property, object_meta)
+                .map_err(|error| error.in_entry(name).in_member("properties"))?;
             node.defaults.extend(property.default.clone().map(|default| (name.clone(), default)));
             node.properties.insert(name.clone(), property);
         }

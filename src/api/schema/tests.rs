@@ -39,7 +39,10 @@ pub(in crate::api) fn catalog_of(recording: &Value) -> Catalog {
         .items()
         .iter()
         .filter(|object| object["kind"].text() == "CustomResourceDefinition");
-    Catalog::new(Release::for_tests(), crds.map(|crd| Arc::new(CustomResource::compile(crd, Release::for_tests()).unwrap())))
+    Catalog::new(
+        Release::for_tests(),
+        crds.map(|crd| Arc::new(CustomResource::compile(crd, Release::for_tests()).unwrap())),
+    )
 }
 
 /// Blanks what differs from run to run. The scenarios' own times are in 2020.
@@ -114,7 +117,12 @@ fn generated_objects_of_every_kind_normalise_as_in_kube_apiserver() {
     let mut faults = Vec::new();
     for case in recording("objects/normalized.json")["cases"].items() {
         let (at, mut got) = (format!("{}: ", case["name"].text()), case["submitted"].clone());
-        Release::for_tests().catalog().by_kind(&GroupVersionKind::of(&got)).expect(&at).normalize(&mut got).expect(&at);
+        Release::for_tests()
+            .catalog()
+            .by_kind(&GroupVersionKind::of(&got))
+            .expect(&at)
+            .normalize(&mut got)
+            .expect(&at);
         compare(&at, Some(&steady(&case["object"])), Some(&steady(&got)), &mut faults);
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));

@@ -105,6 +105,6 @@ impl Setup<'_> {
 
     /// When a cluster is upgraded the factory runs again, so a plugin may keep what it learns from this.
     pub(crate) fn release(&self) -> &'static Release {
- self.shared.release
-}
+        self.shared.release
+    }
 }

@@ -43,7 +43,7 @@ async fn a_miss_is_read_live_and_remembered_for_a_while() {
 
 #[test]
 fn has_work_only_where_some_range_reaches() {
-    let state = State::embedded();
+    let state = State::embedded(Default::default());
     let plugin = LimitRanger::new(state.compile_on_load::<LimitRange>(), true);
     let item = document!({"type": "Pod", "max": {"cpu": "1"}});
     state.store().insert(Stored::new(range("shop", &item), Origin::Implied));

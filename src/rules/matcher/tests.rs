@@ -119,7 +119,8 @@ async fn a_conversion_is_made_or_said_to_be_lacking() {
 fn a_target_may_match_unless_no_request_could() {
     let may_match = |resources: Value, plural| {
         let request = request("", "v1", plural);
-        policy(&resources).may_match(&request.target(Phase::Admit), crate::api::Release::for_tests().catalog())
+        policy(&resources)
+            .may_match(&request.target(Phase::Admit), crate::api::Release::for_tests().catalog())
     };
     let (mut namespaced, mut named) = (rule("*", "*", "*"), rule("", "v1", "pods"));
     namespaced["scope"] = "Namespaced".into();

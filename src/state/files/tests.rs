@@ -25,7 +25,7 @@ fn load(files: &[&str]) -> Result<Store, String> {
     let paths = names
         .inspect(|(name, content)| write(home.path(), name, content))
         .map(|(name, _)| home.path().join(name));
-    let opened = Reloader::open(State::embedded(), paths.collect());
+    let opened = Reloader::open(State::embedded(Default::default()), paths.collect());
     opened
         .map(|(_, store)| store)
         .map_err(|error| error.to_string().replace(&format!("{}/", home.path().display()), ""))
@@ -109,7 +109,8 @@ fn a_folder_follows_new_changed_and_removed_files_but_not_bad_ones() {
     write(home.path(), "README.md", "not: [a manifest");
     write(home.path(), ".a.yaml", "an editor's: [draft");
     symlink(home.path(), home.path().join("loop")).unwrap();
-    let (mut reloader, store) = Reloader::open(State::embedded(), vec![home.path().into()]).unwrap();
+    let (mut reloader, store) =
+        Reloader::open(State::embedded(Default::default()), vec![home.path().into()]).unwrap();
     assert_eq!(added(&store), ["a"]);
 
     write(home.path(), "deep/b.yml", &namespace("b"));
@@ -134,7 +135,8 @@ fn a_mounted_config_maps_link_swap_is_one_change() {
     {
         symlink(target, home.path().join(link)).unwrap();
     }
-    let (mut reloader, store) = Reloader::open(State::embedded(), vec![home.path().into()]).unwrap();
+    let (mut reloader, store) =
+        Reloader::open(State::embedded(Default::default()), vec![home.path().into()]).unwrap();
     fs::rename(home.path().join("..next"), home.path().join("..data")).unwrap();
     assert_eq!(settle(&mut reloader).unwrap(), ["a2", "b2"]);
     assert_eq!(added(&store), ["a1", "b1"]);

@@ -1,5 +1,6 @@
 about: ClusterTrustBundleAttest asks for attest on a bundle's signer, unless only the garbage collector's fields change.
 serverFlags: [--feature-gates=ClusterTrustBundle=true, --runtime-config=certificates.k8s.io/v1beta1=true]
+rewrite: {"1.37": {certificates.k8s.io/v1beta1: certificates.k8s.io/v1}}
 flags: [--feature-gates=ClusterTrustBundle=true]
 state:
   - &role {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: writer}, rules: [{apiGroups: [certificates.k8s.io], resources: [clustertrustbundles], verbs: ["*"]}]}

@@ -1,5 +1,6 @@
 about: NodeRestriction holds a PodCertificateRequest to a running pod of the node, and keeps such volumes out of mirror pods.
 serverFlags: ["--feature-gates=PodCertificateRequest=true", --runtime-config=certificates.k8s.io/v1alpha1=true]
+rewrite: {"1.35": {v1alpha1: v1beta1}, "1.37": {certificates.k8s.io/v1beta1: certificates.k8s.io/v1}}
 flags: [--enable-admission-plugins=NodeRestriction, --disable-admission-plugins=ServiceAccount, --feature-gates=PodCertificateRequest=true]
 state:
   - {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: creator}, rules: [{apiGroups: ["*"], resources: ["*"], verbs: [create]}]}

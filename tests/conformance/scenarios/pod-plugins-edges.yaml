@@ -1,4 +1,5 @@
 about: Odd names, classes and updates on the default Pod path, with two gates and a missing namespace.
+rewrite: {"1.35": {--feature-gates=UserNamespacesPodSecurityStandards=true: ""}}
 flags:
   - --disable-admission-plugins=NamespaceLifecycle
   - --enable-admission-plugins=ExtendedResourceToleration

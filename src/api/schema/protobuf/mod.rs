@@ -40,8 +40,7 @@ pub(crate) fn decode_protobuf(body: &[u8], catalog: &Catalog) -> Result<Value, P
     let envelope = Message::read([Payload::Bytes(body.strip_prefix(MAGIC).ok_or(ProtobufError::Prefix)?)])?;
     let type_meta = envelope.field(1).message()?;
     let kind = GroupVersionKind::from_api_version(type_meta.field(1).text()?, type_meta.field(2).text()?);
-    let Some(Schema::BuiltIn(shape)) = catalog.by_kind(&kind).map(|api_type| &api_type.schema)
-    else {
+    let Some(Schema::BuiltIn(shape)) = catalog.by_kind(&kind).map(|api_type| &api_type.schema) else {
         return Err(ProtobufError::UnknownKind(kind));
     };
     if !envelope.field(3).bytes()?.is_empty() {

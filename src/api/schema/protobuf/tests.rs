@@ -12,7 +12,7 @@ fn samples() -> Vec<(Value, Vec<u8>)> {
 }
 
 fn decode_body(body: &[u8]) -> Result<Value, ProtobufError> {
- decode_protobuf(body, Release::for_tests().catalog())
+    decode_protobuf(body, Release::for_tests().catalog())
 }
 
 #[test]

@@ -53,8 +53,8 @@ impl<'a> Case<'a> {
     }
 
     fn built_in(&self) -> &'static Catalog {
-self.gateway.engine().state().release().catalog()
-}
+        self.gateway.engine().state().release().catalog()
+    }
 
     pub(super) fn deadline(&self) -> Instant {
         self.deadline

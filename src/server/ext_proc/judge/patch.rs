@@ -14,7 +14,9 @@ impl Case<'_> {
         match PatchType::of(&self.request.headers)? {
             PatchType::Json => self.json_patch(body).await,
             PatchType::Merge => self.merge_patch(Format::Json.read_object(body, self.built_in())?).await,
-            PatchType::Strategic => self.strategic_patch(Format::Json.read_object(body, self.built_in())?).await,
+            PatchType::Strategic => {
+                self.strategic_patch(Format::Json.read_object(body, self.built_in())?).await
+            }
             PatchType::Apply => self.apply(Format::Yaml.read_object(body, self.built_in())?).await,
         }
     }
