@@ -1,0 +1,39 @@
+about: "PodResizeValidator and NodeDeclaredFeatureValidator hold a resize to what the Pod's node has and can do."
+state:
+  - {apiVersion: v1, kind: Node, metadata: {name: small, labels: {kubernetes.io/os: linux}}, status: &room {allocatable: {cpu: 1500m, memory: 1Gi}}}
+  - {apiVersion: v1, kind: Node, metadata: {name: windows, labels: {kubernetes.io/os: windows}}, status: *room}
+  - {apiVersion: v1, kind: Node, metadata: {name: blank, labels: {kubernetes.io/os: ""}}, status: *room}
+  - {apiVersion: v1, kind: Node, metadata: {name: empty}}
+  - {since: "1.36", apiVersion: v1, kind: Node, metadata: {name: able}, status: {<<: *room, declaredFeatures: [InPlacePodLevelResourcesVerticalScaling, InPlacePodVerticalScalingInitContainers]}}
+  - {apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: heavy}, handler: runc, overhead: {podFixed: {cpu: 600m}}}
+  - &pod {apiVersion: v1, kind: Pod, metadata: {name: small, namespace: default}, spec: &spec {nodeName: small, containers: &containers [&app {name: app, image: "app:1", resources: {requests: {cpu: 100m, memory: 64Mi}}}]}}
+  - {<<: *pod, metadata: {name: windows, namespace: default}, spec: {<<: *spec, nodeName: windows}}
+  - {<<: *pod, metadata: {name: blank, namespace: default}, spec: {<<: *spec, nodeName: blank}}
+  - {<<: *pod, metadata: {name: empty, namespace: default}, spec: {<<: *spec, nodeName: empty}}
+  - {<<: *pod, metadata: {name: lost, namespace: default}, spec: {<<: *spec, nodeName: gone}}
+  - {<<: *pod, metadata: {name: unbound, namespace: default}, spec: {containers: *containers}}
+  - {<<: *pod, metadata: {name: heavy, namespace: default}, spec: {<<: *spec, runtimeClassName: heavy, overhead: {cpu: 600m}}}
+  - {<<: *pod, metadata: {name: too-large, namespace: default}, spec: {<<: *spec, containers: [{<<: *app, resources: {requests: {cpu: "3"}, limits: {cpu: "4"}}}]}}
+  - {<<: *pod, metadata: {name: parts, namespace: default}, spec: &parts {<<: *spec, resources: {requests: {cpu: 500m, memory: 256Mi}}, initContainers: [{<<: *app, name: setup}, {<<: *app, name: sidecar, restartPolicy: Always}]}}
+  - {<<: *pod, metadata: {name: parts-able, namespace: default}, spec: {<<: *parts, nodeName: able}}
+  - {<<: *pod, metadata: {name: parts-lost, namespace: default}, spec: {<<: *parts, nodeName: gone}}
+requests:
+  - &resize {name: within the node, verb: patch, subresource: resize, target: *pod, object: &grown {spec: {containers: [{name: app, resources: {requests: {cpu: 1500m, memory: 1Gi}}}]}}}
+  - {<<: *resize, name: too much CPU, object: &huge {spec: {containers: [{name: app, resources: {requests: {cpu: 1501m}}}]}}}
+  - {<<: *resize, name: too much of both, object: {spec: {containers: [{name: app, resources: {requests: {cpu: "2", memory: 1100M}}}]}}}
+  - {<<: *resize, name: a Windows node, target: &windows {<<: *pod, metadata: {name: windows}}}
+  - {<<: *resize, name: a Windows node and no change, target: *windows, object: {spec: {containers: [*app]}}}
+  - {<<: *resize, name: a blank operating system, target: {<<: *pod, metadata: {name: blank}}}
+  - {<<: *resize, name: a node that states no room, target: {<<: *pod, metadata: {name: empty}}}
+  - {<<: *resize, name: a missing node, target: &lost {<<: *pod, metadata: {name: lost}}}
+  - {<<: *resize, name: an unbound Pod, target: {<<: *pod, metadata: {name: unbound}}, object: *huge}
+  - {<<: *resize, name: overhead counts, target: {<<: *pod, metadata: {name: heavy}}}
+  - {<<: *resize, name: only the limit of a Pod that is too large already, target: {<<: *pod, metadata: {name: too-large}}, object: {spec: {containers: [{name: app, resources: {limits: {cpu: "5"}}}]}}}
+  - {name: a new image on a missing node, verb: patch, target: *lost, object: {spec: {containers: [{name: app, image: "app:2"}]}}}
+  - {<<: *resize, name: a sidecar needs no feature, target: &partsPod {<<: *pod, metadata: {name: parts}}, object: {spec: {initContainers: [{name: sidecar, resources: {requests: {cpu: 150m}}}]}}}
+  - {<<: *resize, since: "1.36", name: an init container needs a feature, target: *partsPod, object: &init {spec: &initSpec {initContainers: [{name: setup, resources: {requests: {cpu: 150m}}}]}}}
+  - {<<: *resize, since: "1.36", name: the Pod's own resources need a feature, target: *partsPod, object: &own {spec: &ownSpec {resources: {requests: {cpu: 600m}}}}}
+  - {<<: *resize, since: "1.36", name: both features are missing, target: *partsPod, object: &both {spec: {<<: [*initSpec, *ownSpec]}}}
+  - {<<: *resize, since: "1.36", name: both features are declared, target: &able {<<: *pod, metadata: {name: parts-able}}, object: *both}
+  - {<<: *resize, since: "1.36", name: the Pod's own request is too large, target: *able, object: {spec: {resources: {requests: {cpu: "2"}}}}}
+  - {<<: *resize, since: "1.36", name: a feature of a missing node, target: {<<: *pod, metadata: {name: parts-lost}}, object: *own}
