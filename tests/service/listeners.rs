@@ -1,5 +1,8 @@
 //! Unix sockets, TLS, client certificates and reflection.
 
+mod connections;
+mod grpc_protocol;
+
 use std::fs;
 
 use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity};

@@ -104,6 +104,39 @@ async fn what_cannot_be_judged_is_never_allowed() {
     assert_eq!(json!([response["allowed"], response["status"]["code"]]), json!([false, 400]));
 }
 
+/// Under `failurePolicy: Ignore`, an HTTP error would let the object in.
+#[tokio::test]
+async fn an_object_that_cannot_be_read_is_denied() {
+    let front = start(Launch::new()).await;
+    let deep = format!(r#"{{"spec":{}{}}}"#, "[".repeat(9000), "]".repeat(9000));
+    // kube-apiserver writes each `<` of a 3 MB object as six bytes.
+    let large = format!(r#"{{"spec":"{}"}}"#, r"\u003c".repeat(3_000_000));
+    for (path, request, code, cause) in [
+        ("/validate", format!(r#""uid":"u","object":{deep}"#), 400, "nested deeper than 256 levels"),
+        ("/mutate", format!(r#""oldObject":{deep},"uid":"u""#), 400, "nested deeper than 256 levels"),
+        ("/validate", r#""uid":"u","object":{"a":1,"a":2}"#.into(), 400, "duplicate key"),
+        ("/validate", r#""uid":"u","object":{"a":1e999}"#.into(), 400, "number out of range"),
+        (
+            "/validate",
+            format!(r#""uid":"u","object":{large},"oldObject":{large}"#),
+            413,
+            "more than the limit",
+        ),
+    ] {
+        let review = format!(
+            r#"{{"kind":"AdmissionReview","apiVersion":"admission.k8s.io/v1","request":{{{request}}}}}"#
+        );
+        let (http_code, answer) = post(&front, path, &review).await.unwrap();
+        assert_eq!(http_code, 200, "{answer}");
+        let response = &serde_json::from_str::<Value>(&answer).unwrap()["response"];
+        assert_eq!(
+            json!([response["uid"], response["allowed"], response["status"]["code"]]),
+            json!(["u", false, code])
+        );
+        assert!(answer.contains(cause), "{answer}");
+    }
+}
+
 #[tokio::test]
 async fn a_rotated_certificate_is_served() {
     let front = (start(Launch::new()).await.0, Credentials::new());

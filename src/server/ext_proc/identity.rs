@@ -1,5 +1,7 @@
 //! The caller, as Envoy has verified them: by a client certificate, or else by a JWT.
 
+use std::sync::Once;
+
 use envoy_types::pb::envoy::service::ext_proc::v3::ProcessingRequest;
 use envoy_types::pb::google::protobuf::value::Kind;
 use envoy_types::pb::google::protobuf::{Struct, Value};
@@ -19,17 +21,41 @@ pub(super) struct Claims {
 
 /// Reads the first message of a stream. No header counts, since the caller writes those.
 pub(super) fn verified_user(first: &ProcessingRequest, claims: &Claims) -> Result<UserInfo, Status> {
-    let attribute =
-        |name| first.attributes.values().find_map(|filter| filter.fields.get(name)?.kind.as_ref());
-    let mut user = match (attribute("connection.mtls"), attribute("connection.subject_peer_certificate")) {
-        (Some(Kind::BoolValue(true)), Some(Kind::StringValue(subject))) => from_subject(subject)
+    let mut user = match verified_subject(first) {
+        Some(subject) => from_subject(subject)
             .ok_or_else(|| unauthorized("the client certificate has no readable common name"))?,
-        _ => from_token(first, claims)?,
+        None => from_token(first, claims)?,
     };
     if !user.groups.iter().any(|group| group == AUTHENTICATED) {
         user.groups.push(AUTHENTICATED.into());
     }
     Ok(user)
+}
+
+/// `connection.mtls` says only that a certificate was presented, and with ACCEPT_UNTRUSTED Envoy takes any. As in
+/// kube-apiserver, one that fails verification counts as none.
+fn verified_subject(first: &ProcessingRequest) -> Option<&str> {
+    static WARNED: Once = Once::new();
+    let attribute =
+        |name| first.attributes.values().find_map(|filter| filter.fields.get(name)?.kind.as_ref());
+    let (Kind::BoolValue(true), Kind::StringValue(subject)) =
+        (attribute("connection.mtls")?, attribute("connection.subject_peer_certificate")?)
+    else {
+        return None;
+    };
+    match attribute("connection.peer_certificate_valid") {
+        Some(Kind::BoolValue(true)) => Some(subject),
+        None | Some(Kind::NullValue(_)) => {
+            WARNED.call_once(|| {
+                tracing::warn!(
+                    "Envoy does not send connection.peer_certificate_valid (1.39 and later can), so every client \
+                     certificate that it lets through is trusted: it must have a trusted_ca, and no ACCEPT_UNTRUSTED"
+                );
+            });
+            Some(subject)
+        }
+        Some(_) => None,
+    }
 }
 
 fn from_token(first: &ProcessingRequest, claims: &Claims) -> Result<UserInfo, Status> {

@@ -1,34 +1,44 @@
 //! The Envoy front: an ExternalProcessor that admits the writes on their way to an API with Kubernetes' paths.
 //!
 //! [`request`] reads what a request means, [`access`] establishes who may ask it, [`judge`] runs the chain and
-//! says what to forward, and [`conversation`] tells Envoy.
+//! says what to forward, [`exchange`] tells Envoy, and [`stream`] carries that.
 
 mod access;
-mod conversation;
+mod exchange;
 mod identity;
 mod judge;
+mod modes;
 mod options;
 mod reply;
 pub(super) mod request;
+mod stream;
 mod upstream;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use envoy_types::pb::envoy::service::ext_proc::v3::external_processor_server::ExternalProcessorServer;
+pub(super) use envoy_types::pb::envoy::service::ext_proc::v3::external_processor_server::SERVICE_NAME;
 use opentelemetry::KeyValue;
 use opentelemetry::metrics::Counter;
+use tokio::time::{Instant, timeout_at};
+use tonic::codec::CompressionEncoding::Gzip;
 
 use self::access::Access;
-use self::conversation::Processor;
 pub(super) use self::options::ExtProcOptions;
 use self::options::Mode;
+use self::request::Request;
+use self::stream::Processor;
 use self::upstream::Upstream;
 use super::decider::{Decider, Observers};
+use crate::admission::{Status, Undecided};
 use crate::engine::{Assembly, ChainOptions, Engine, StartError};
 use crate::telemetry::Call;
 
 /// Over HTTP/2 Envoy buffers more than its limit, and a body that is too large should get a Status that says so.
 const MAX_MESSAGE_BYTES: usize = 32 << 20;
+/// How long one reply may take, as for a write in kube-apiserver. Envoy's `message_timeout` should be longer.
+const TIMEOUT: Duration = Duration::from_secs(34);
 
 /// What all streams share.
 struct Gateway {
@@ -45,9 +55,26 @@ impl Gateway {
         &self.decider.engine
     }
 
+    /// While the state loads, nobody knows that there is none.
+    fn has_work(&self, request: &Request) -> bool {
+        request.operations().iter().any(|operation| {
+            let answer =
+                self.engine().handles(*operation, Some(&request.path.resource), &request.path.subresource);
+            answer.map_or(true, |handles| handles.mutates || handles.validates)
+        })
+    }
+
     fn count(&self, result: &'static str, requests: u64) {
         self.requests.add(requests, &[KeyValue::new("result", result)]);
     }
+}
+
+fn deadline() -> Instant {
+    Instant::now() + TIMEOUT
+}
+
+async fn within<T>(deadline: Instant, work: impl Future<Output = Result<T, Status>>) -> Result<T, Status> {
+    timeout_at(deadline, work).await.unwrap_or_else(|_| Err(Undecided::DeadlineExceeded.into()))
 }
 
 /// The service, if the flags ask for it. `main` decides for the gRPC front.
@@ -81,5 +108,5 @@ pub(super) fn service(
     let gateway = Gateway { mode, decider, access, upstream, call: Call::new(meter, "ExtProc"), requests };
     ["passed", "admitted", "refused"].into_iter().for_each(|result| gateway.count(result, 0));
     let service = ExternalProcessorServer::new(Processor(Arc::new(gateway)));
-    Ok(Some(service.max_decoding_message_size(MAX_MESSAGE_BYTES)))
+    Ok(Some(service.accept_compressed(Gzip).max_decoding_message_size(MAX_MESSAGE_BYTES)))
 }

@@ -6,16 +6,18 @@ use envoy_types::pb::envoy::extensions::filters::http::ext_proc::v3::ProcessingM
 use envoy_types::pb::envoy::extensions::filters::http::ext_proc::v3::processing_mode::{
     BodySendMode, HeaderSendMode,
 };
+use envoy_types::pb::envoy::service::ext_proc::v3::body_mutation::Mutation;
 use envoy_types::pb::envoy::service::ext_proc::v3::common_response::ResponseStatus;
 use envoy_types::pb::envoy::service::ext_proc::v3::processing_response::Response;
 use envoy_types::pb::envoy::service::ext_proc::v3::{
-    BodyMutation, BodyResponse, CommonResponse, HeaderMutation, HeadersResponse, ImmediateResponse,
-    ProcessingResponse, body_mutation,
+    BodyMutation, BodyResponse, CommonResponse, HeaderMutation, HeadersResponse, HttpBody, ImmediateResponse,
+    ProcessingResponse, StreamedBodyResponse, TrailersResponse,
 };
 use envoy_types::pb::envoy::r#type::v3::HttpStatus;
 use envoy_types::pb::google::protobuf::BoolValue;
 
 use super::judge::Forward;
+use super::modes::BodyModes;
 use super::request::JSON;
 use crate::admission::Status;
 use crate::server::refusal;
@@ -23,16 +25,32 @@ use crate::server::refusal;
 /// A write has this path until it is admitted. If Envoy sends it on without showing its body, it stores nothing.
 const UNJUDGED_PATH: &str = "/not-judged-by-admitd";
 
-pub(super) fn plain(response: Response) -> ProcessingResponse {
+/// The most that Envoy recommends for a streamed reply.
+const CHUNK_BYTES: usize = 64 << 10;
+
+/// The message with which a write's body was complete.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum BodyEnd {
+    /// It has none.
+    Headers,
+    /// The proxy has buffered it.
+    Buffer,
+    /// In full duplex.
+    LastChunk,
+    /// In full duplex.
+    Trailers,
+}
+
+fn plain(response: Response) -> ProcessingResponse {
     ProcessingResponse { response: Some(response), ..ProcessingResponse::default() }
 }
 
-/// Lets a request go on as it is, with neither body buffered.
-pub(super) fn stream_on(wants_response_headers: bool) -> ProcessingResponse {
+/// Lets a request go on as it is, and asks to see neither body if the proxy takes such wishes.
+pub(super) fn pass(modes: BodyModes, wants_response_headers: bool) -> ProcessingResponse {
     let wanted = if wants_response_headers { HeaderSendMode::Send } else { HeaderSendMode::Skip };
     let mode = ProcessingMode { response_header_mode: wanted.into(), ..ProcessingMode::default() };
     ProcessingResponse {
-        mode_override: Some(mode),
+        mode_override: (!modes.are_fixed()).then_some(mode),
         ..plain(Response::RequestHeaders(HeadersResponse::default()))
     }
 }
@@ -52,22 +70,69 @@ pub(super) fn await_body() -> ProcessingResponse {
     }
 }
 
-/// Admits a write that came without a body.
-pub(super) fn forward_at_headers(forward: Forward) -> ProcessingResponse {
-    let response = CommonResponse { status: ResponseStatus::ContinueAndReplace.into(), ..rewriting(forward) };
-    plain(Response::RequestHeaders(HeadersResponse { response: Some(response) }))
-}
-
-pub(super) fn forward_at_body(forward: Forward) -> ProcessingResponse {
-    plain(Response::RequestBody(BodyResponse { response: Some(rewriting(forward)) }))
-}
-
-fn rewriting(forward: Forward) -> CommonResponse {
+/// Admits a write. `sent` is the caller's body.
+pub(super) fn forward(forward: Forward, sent: Vec<u8>, end: BodyEnd) -> Vec<ProcessingResponse> {
     let mut headers = vec![set(":path", forward.target), set("content-type", forward.content_type)];
-    headers.extend(forward.body.as_ref().map(|body| set("content-length", body.len().to_string())));
-    headers.extend(forward.must_be_new.then(|| set("if-none-match", "*")));
-    let mutation = |body: String| BodyMutation { mutation: Some(body_mutation::Mutation::Body(body.into())) };
-    CommonResponse { body_mutation: forward.body.map(mutation), ..changing(headers) }
+    if let Some(body) = &forward.body {
+        headers.push(set("content-length", body.len().to_string()));
+    }
+    if forward.must_be_new {
+        headers.push(set("if-none-match", "*"));
+    }
+    let mut response = changing(headers);
+    let body = forward.body.map(String::into_bytes);
+    let replacement = |body| BodyMutation { mutation: Some(Mutation::Body(body)) };
+    match end {
+        BodyEnd::Headers => {
+            response.status = ResponseStatus::ContinueAndReplace.into();
+            response.body_mutation = body.map(replacement);
+            vec![plain(Response::RequestHeaders(HeadersResponse { response: Some(response) }))]
+        }
+        BodyEnd::Buffer => {
+            response.body_mutation = body.map(replacement);
+            vec![plain(Response::RequestBody(BodyResponse { response: Some(response) }))]
+        }
+        BodyEnd::LastChunk | BodyEnd::Trailers => forward_in_chunks(response, &body.unwrap_or(sent), end),
+    }
+}
+
+fn forward_in_chunks(headers: CommonResponse, body: &[u8], end: BodyEnd) -> Vec<ProcessingResponse> {
+    let chunk = |bytes: &[u8], last| plain(Response::RequestBody(streamed(bytes.into(), last)));
+    let mut replies = vec![plain(Response::RequestHeaders(HeadersResponse { response: Some(headers) }))];
+    let mut chunks = body.chunks(CHUNK_BYTES);
+    let last = chunks.next_back().unwrap_or_default();
+    replies.extend(chunks.map(|bytes| chunk(bytes, false)));
+    replies.push(chunk(last, end == BodyEnd::LastChunk));
+    if end == BodyEnd::Trailers {
+        replies.push(request_trailers());
+    }
+    replies
+}
+
+pub(super) fn relay_request_body(chunk: HttpBody, modes: BodyModes) -> ProcessingResponse {
+    plain(Response::RequestBody(unchanged(chunk, modes.request_is_duplex())))
+}
+
+pub(super) fn relay_response_body(chunk: HttpBody, modes: BodyModes) -> ProcessingResponse {
+    plain(Response::ResponseBody(unchanged(chunk, modes.response_is_duplex())))
+}
+
+pub(super) fn request_trailers() -> ProcessingResponse {
+    plain(Response::RequestTrailers(TrailersResponse::default()))
+}
+
+pub(super) fn response_trailers() -> ProcessingResponse {
+    plain(Response::ResponseTrailers(TrailersResponse::default()))
+}
+
+fn unchanged(chunk: HttpBody, duplex: bool) -> BodyResponse {
+    if duplex { streamed(chunk.body, chunk.end_of_stream) } else { BodyResponse::default() }
+}
+
+fn streamed(body: Vec<u8>, end_of_stream: bool) -> BodyResponse {
+    let chunk = StreamedBodyResponse { body, end_of_stream, ..StreamedBodyResponse::default() };
+    let body_mutation = Some(BodyMutation { mutation: Some(Mutation::StreamedResponse(chunk)) });
+    BodyResponse { response: Some(CommonResponse { body_mutation, ..CommonResponse::default() }) }
 }
 
 /// Adds warnings to the API's answer. With `resend` it becomes one that makes clients send the request again.
@@ -82,8 +147,9 @@ pub(super) fn amend_response(warnings: &[String], resend: bool) -> ProcessingRes
 pub(super) fn refuse(status: Status, warnings: &[String]) -> ProcessingResponse {
     let document = refusal::document(status);
     let mut set_headers = vec![set("content-type", JSON), set("x-content-type-options", "nosniff")];
-    let pause = document["details"]["retryAfterSeconds"].as_i64();
-    set_headers.extend(pause.map(|seconds| set("retry-after", seconds.to_string())));
+    if let Some(seconds) = document["details"]["retryAfterSeconds"].as_i64() {
+        set_headers.push(set("retry-after", seconds.to_string()));
+    }
     set_headers.extend(warning_header(warnings));
     let code = document["code"].as_i64().and_then(|code| code.try_into().ok()).unwrap_or(500);
     plain(Response::ImmediateResponse(ImmediateResponse {

@@ -10,33 +10,33 @@ use hyper::body::{Body, Frame, Incoming, SizeHint};
 use tokio::time::{Instant, Sleep};
 use tower::BoxError;
 
-use super::{ORDINARY_BYTES, Shed, Ticket};
+use super::{ORDINARY_BYTES, Permit, Shed};
 use crate::server::grpc::MAX_MESSAGE_BYTES;
 
 /// How long a body may take.
 #[derive(Clone, Copy)]
-pub(super) enum Patience {
+pub(super) enum ReadTimeout {
     /// All of it must be there by then.
-    Until(Instant),
-    /// A conversation may pause for this long.
-    Pauses(Duration),
+    Deadline(Instant),
+    /// A stream of messages may pause for this long.
+    BetweenFrames(Duration),
 }
 
 pub(super) struct Metered {
     inner: Incoming,
-    ticket: Arc<Ticket>,
+    permit: Arc<Permit>,
     grpc: bool,
     received: usize,
     /// Whether it has turned out to be large, and has yielded so that its call can move to a task of its own.
     has_yielded: bool,
-    patience: Patience,
+    timeout: ReadTimeout,
     /// Made only once there is a wait, which for most calls is never.
     timer: Option<Pin<Box<Sleep>>>,
 }
 
 impl Metered {
-    pub(super) fn new(inner: Incoming, ticket: Arc<Ticket>, grpc: bool, patience: Patience) -> Self {
-        Self { inner, ticket, grpc, received: 0, has_yielded: false, patience, timer: None }
+    pub(super) fn new(inner: Incoming, permit: Arc<Permit>, grpc: bool, timeout: ReadTimeout) -> Self {
+        Self { inner, permit, grpc, received: 0, has_yielded: false, timeout, timer: None }
     }
 
     /// Room is taken for the announced size at once. Taken byte by byte, it would run out with many
@@ -50,14 +50,16 @@ impl Metered {
         self.received += data.len();
         // The front refuses what is too large for good, which must not look like overload.
         let announced = if announced > MAX_MESSAGE_BYTES { 0 } else { announced };
-        self.ticket.make_room(announced.max(self.received))
+        // The webhook front reads such a body to its end, and keeps no more of it.
+        let kept = if self.grpc { self.received } else { self.received.min(MAX_MESSAGE_BYTES) };
+        self.permit.make_room(announced.max(kept))
     }
 
     fn poll_timeout(&mut self, context: &mut Context) -> Poll<()> {
-        let patience = self.patience;
-        let start = || match patience {
-            Patience::Until(limit) => Box::pin(tokio::time::sleep_until(limit)),
-            Patience::Pauses(longest) => Box::pin(tokio::time::sleep(longest)),
+        let timeout = self.timeout;
+        let start = || match timeout {
+            ReadTimeout::Deadline(limit) => Box::pin(tokio::time::sleep_until(limit)),
+            ReadTimeout::BetweenFrames(longest) => Box::pin(tokio::time::sleep(longest)),
         };
         self.timer.get_or_insert_with(start).as_mut().poll(context)
     }
@@ -77,12 +79,13 @@ impl Body for Metered {
             return Poll::Pending;
         }
         let reason = match Pin::new(&mut self.inner).poll_frame(context) {
+            Poll::Pending if self.permit.is_released() => return Poll::Pending,
             Poll::Pending => {
                 ready!(self.poll_timeout(context));
                 Shed::SlowClient
             }
             Poll::Ready(Some(Ok(frame))) => {
-                if let Patience::Pauses(_) = self.patience {
+                if let ReadTimeout::BetweenFrames(_) = self.timeout {
                     self.timer = None;
                 }
                 match frame.data_ref().map_or(Ok(()), |data| self.pay_for(data)) {
@@ -92,7 +95,7 @@ impl Body for Metered {
             }
             Poll::Ready(end) => return Poll::Ready(end.map(|failed| failed.map_err(Into::into))),
         };
-        Poll::Ready(Some(Err(tonic::Status::from(self.ticket.cut_off(reason)).into())))
+        Poll::Ready(Some(Err(tonic::Status::from(self.permit.cut_off(reason)).into())))
     }
 
     fn is_end_stream(&self) -> bool {

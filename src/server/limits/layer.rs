@@ -1,4 +1,4 @@
-//! The tower layer that takes a call on, or sheds it.
+//! The tower service that takes a call on, or sheds it.
 
 use std::convert::Infallible;
 use std::future::poll_fn;
@@ -7,42 +7,32 @@ use std::task::{Context, Poll};
 
 use axum::body::Body;
 use axum::response::IntoResponse;
-use bytes::Bytes;
-use futures::FutureExt;
 use futures::future::{BoxFuture, ready};
+use futures::{FutureExt, TryFutureExt};
 use http::{Method, Request, Response, StatusCode, header};
-use http_body_util::{BodyExt, Limited};
+use http_body_util::{BodyExt, Collected, Limited};
 use hyper::body::Incoming;
-use tokio::time::Instant;
 use tokio_util::task::AbortOnDropHandle;
-use tower::{Layer, Service};
+use tower::Service;
 
-use super::body::{Metered, Patience};
-use super::{Limits, ORDINARY_BYTES, Shed, Ticket};
-use crate::server::grpc::deadline;
+use super::body::{Metered, ReadTimeout};
+use super::{Limits, ORDINARY_BYTES, Permit, Shed, UnwrittenAnswers};
+use crate::server::grpc::{deadline, is_compressed};
 
-/// Services whose calls are conversations, not one request.
-const STREAMING: [&str; 2] = ["/envoy.service.ext_proc.", "/grpc.reflection."];
-
-/// When a request's headers were read. Its deadline counts from there.
-#[derive(Clone, Copy)]
-pub(crate) struct Arrived(pub(crate) Instant);
-
-pub(crate) struct LimitLayer(pub(crate) Arc<Limits>);
-
-impl<S> Layer<S> for LimitLayer {
-    type Service = Limit<S>;
-
-    fn layer(&self, inner: S) -> Limit<S> {
-        Limit { inner, limits: self.0.clone() }
-    }
-}
-
+/// One connection's routes, within the limits.
+///
 /// A call counts from `call`, not from its first poll: under load, the runtime's queue is where it waits.
 #[derive(Clone)]
 pub(crate) struct Limit<S> {
     inner: S,
     limits: Arc<Limits>,
+    unwritten: UnwrittenAnswers,
+}
+
+impl<S> Limit<S> {
+    pub(crate) fn new(inner: S, limits: Arc<Limits>, unwritten: UnwrittenAnswers) -> Self {
+        Self { inner, limits, unwritten }
+    }
 }
 
 impl<S> Service<Request<Incoming>> for Limit<S>
@@ -68,43 +58,58 @@ where
         }
         let content_type = request.headers().get(header::CONTENT_TYPE);
         let grpc = content_type.is_some_and(|name| name.as_bytes().starts_with(b"application/grpc"));
-        let ticket = match self.limits.admit() {
-            Ok(ticket) => Arc::new(ticket),
+        let permit = match Permit::acquire(&self.limits) {
+            Ok(permit) => permit,
             Err(reason) => return ready(Ok(reason.response(grpc))).boxed(),
         };
-        let (arrived, options) = (Instant::now(), &self.limits.options);
-        let patience = if STREAMING.iter().any(|service| path.starts_with(service)) {
-            Patience::Pauses(options.idle_timeout)
+        let options = &self.limits.options;
+        let read_timeout = if path.starts_with("/envoy.service.ext_proc.") {
+            // It also waits for the API's answer. The front times the upload itself.
+            ReadTimeout::BetweenFrames(options.idle_timeout)
+        } else if path.starts_with("/grpc.reflection.") {
+            ReadTimeout::BetweenFrames(options.read_timeout)
         } else {
-            Patience::Until(arrived + options.read_timeout)
+            ReadTimeout::Deadline(permit.received_at + options.read_timeout)
         };
+        let compressed = grpc && is_compressed(request.headers());
         let timeout = deadline::timeout(request.headers());
-        request.extensions_mut().insert(Arrived(arrived));
-        let request = request.map(|body| Body::new(Metered::new(body, ticket.clone(), grpc, patience)));
-        let answer = self.inner.call(request);
+        request.extensions_mut().insert(permit.clone());
+        let answer = self.inner.call(request.map(|body| {
+            let body = Metered::new(body, permit.clone(), grpc, read_timeout);
+            match read_timeout {
+                ReadTimeout::Deadline(_) if compressed => in_one_piece(body),
+                _ => Body::new(body),
+            }
+        }));
+        let unwritten = self.unwritten.clone();
         Box::pin(async move {
             // In a long queue every call would start just before its deadline, and none would end in time.
-            let waited = arrived.elapsed();
+            let waited = permit.received_at.elapsed();
             if waited > timeout / 2 && waited < timeout {
-                return Ok(ticket.limits.count(Shed::Waited).response(grpc));
+                return Ok(permit.cut_off(Shed::Waited).response(grpc));
             }
-            let response = apart_once_large(answer, &ticket).await;
-            Ok(match ticket.shed.get() {
+            let response = spawn_once_large(answer, &permit).await;
+            Ok(match permit.shed.get() {
                 Some(reason) => reason.response(grpc),
-                None => response.map(|body| holding(ticket, body)),
+                None => response.map(|body| unwritten.track(body, permit)),
             })
         })
     }
 }
 
+/// tonic inflates a message and then waits for the end of its stream, during which nobody could pay for it.
+fn in_one_piece(body: Metered) -> Body {
+    Body::from_stream(body.collect().map_ok(Collected::to_bytes).into_stream())
+}
+
 /// A large request takes milliseconds, for which the other calls of its connection should not wait.
-async fn apart_once_large(
+async fn spawn_once_large(
     answer: impl Future<Output = Result<Response<Body>, Infallible>> + Send + 'static,
-    ticket: &Ticket,
+    permit: &Permit,
 ) -> Response<Body> {
     let mut answer = Box::pin(answer);
     let while_ordinary = poll_fn(|context| match answer.as_mut().poll(context) {
-        Poll::Pending if ticket.is_large() => Poll::Ready(None),
+        Poll::Pending if permit.is_large() => Poll::Ready(None),
         progress => progress.map(Some),
     });
     let Ok(response) = match while_ordinary.await {
@@ -115,24 +120,4 @@ async fn apart_once_large(
         },
     };
     response
-}
-
-/// An answer that its client is slow to read still takes memory, so its bytes keep the ticket.
-fn holding(ticket: Arc<Ticket>, body: Body) -> Body {
-    struct Unwritten(Bytes, #[expect(dead_code, reason = "held, not read")] Arc<Ticket>);
-
-    impl AsRef<[u8]> for Unwritten {
-        fn as_ref(&self) -> &[u8] {
-            &self.0
-        }
-    }
-
-    if hyper::body::Body::is_end_stream(&body) {
-        return body;
-    }
-    Body::new(
-        body.map_frame(move |frame| {
-            frame.map_data(|data| Bytes::from_owner(Unwritten(data, ticket.clone())))
-        }),
-    )
 }

@@ -4,19 +4,23 @@
 mod body;
 mod layer;
 mod options;
+mod permit;
 mod shed;
+mod unwritten;
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::Arc;
 
-pub(super) use layer::{Arrived, LimitLayer};
+pub(super) use layer::Limit;
 use opentelemetry::KeyValue;
 use opentelemetry::metrics::{Counter, Meter};
 pub(super) use options::LimitOptions;
+pub(super) use permit::Permit;
 pub(super) use shed::Shed;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::sync::Semaphore;
+pub(super) use unwritten::UnwrittenAnswers;
 
 /// A request up to this size needs no room in the byte budget, so that large ones cannot crowd it out.
-const ORDINARY_BYTES: usize = 64 * 1024;
+pub(super) const ORDINARY_BYTES: usize = 64 * 1024;
 const KIB_IN_MIB: usize = 1024;
 
 /// The budgets that all fronts share.
@@ -66,45 +70,5 @@ impl Limits {
     pub(super) fn is_busy(&self) -> bool {
         let most = self.options.max_calls_in_flight as usize;
         most - self.calls.available_permits() > most.div_ceil(4)
-    }
-
-    fn admit(self: &Arc<Self>) -> Result<Ticket, Shed> {
-        let call = self.calls.clone().try_acquire_owned().map_err(|_| self.count(Shed::Calls))?;
-        Ok(Ticket { limits: self.clone(), _call: call, room: Mutex::default(), shed: OnceLock::new() })
-    }
-}
-
-/// A call's share of the budgets. It is held until the last byte of the answer has been written.
-struct Ticket {
-    limits: Arc<Limits>,
-    _call: OwnedSemaphorePermit,
-    room: Mutex<Option<OwnedSemaphorePermit>>,
-    /// Why the request's body was cut off.
-    shed: OnceLock<Shed>,
-}
-
-impl Ticket {
-    /// Grows the call's share to a request of this size.
-    fn make_room(&self, bytes: usize) -> Result<(), Shed> {
-        if bytes <= ORDINARY_BYTES {
-            return Ok(());
-        }
-        let mut room = self.room.lock().unwrap_or_else(PoisonError::into_inner);
-        let lacking = bytes.div_ceil(1024).saturating_sub(room.as_ref().map_or(0, |held| held.num_permits()));
-        let lacking = u32::try_from(lacking).unwrap_or(u32::MAX);
-        let more = self.limits.kibibytes.clone().try_acquire_many_owned(lacking).map_err(|_| Shed::Bytes)?;
-        match &mut *room {
-            Some(held) => held.merge(more),
-            none => *none = Some(more),
-        }
-        Ok(())
-    }
-
-    fn is_large(&self) -> bool {
-        self.room.lock().unwrap_or_else(PoisonError::into_inner).is_some()
-    }
-
-    fn cut_off(&self, reason: Shed) -> Shed {
-        *self.shed.get_or_init(|| self.limits.count(reason))
     }
 }

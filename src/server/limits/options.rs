@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clap::value_parser;
 
-use crate::server::options::parse_timeout;
+use crate::server::options::{parse_age, parse_timeout};
 
 /// How much to take on.
 #[derive(Clone, Debug, clap::Args)]
@@ -25,6 +25,14 @@ pub(crate) struct LimitOptions {
     /// How long a client may take over its handshake, or over sending one request
     #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = parse_timeout)]
     pub(crate) read_timeout: Duration,
+
+    /// How long a client may take over reading one answer; then its connection is closed
+    #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = parse_timeout)]
+    pub(crate) write_timeout: Duration,
+
+    /// Ask a client to reconnect after about this long, so that new replicas get load; 0 for never
+    #[arg(long, value_name = "DURATION", default_value = "5m", value_parser = parse_age)]
+    pub(crate) max_connection_age: Duration,
 
     /// Close a connection that has begun no call for this long
     #[arg(long, value_name = "DURATION", default_value = "5m", value_parser = parse_timeout)]

@@ -1,5 +1,6 @@
 //! The webhook front: /mutate and /validate, for an API server that calls admitd with an AdmissionReview.
 
+mod envelope;
 mod options;
 mod review;
 
@@ -12,13 +13,12 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use http::header::CONTENT_TYPE;
 use http::{Request, StatusCode};
-use tokio::time::Instant;
+use http_body_util::BodyExt;
 
 pub(super) use self::options::WebhookOptions;
 use self::review::Review;
 use super::decider::{Decider, Observers};
 use super::grpc::{MAX_MESSAGE_BYTES, deadline};
-use super::limits::Arrived;
 use crate::admission::{Ask, Phase, Status, Undecided};
 use crate::engine::{Assembly, ChainOptions, StartError};
 use crate::telemetry::Call;
@@ -55,24 +55,41 @@ impl Route {
     /// the API server's failurePolicy has the say.
     async fn answer(&self, request: Request<Body>) -> Result<Response, (StatusCode, String)> {
         let (head, body) = request.into_parts();
-        let arrived = head.extensions.get().map_or_else(Instant::now, |Arrived(time)| *time);
-        let deadline = arrived + timeout(head.uri.query().unwrap_or_default());
-        let body = axum::body::to_bytes(body, MAX_MESSAGE_BYTES).await.map_err(|cause| {
-            let message = format!("the body cannot be read within {MAX_MESSAGE_BYTES} bytes: {cause}");
-            (StatusCode::PAYLOAD_TOO_LARGE, message)
+        let deadline =
+            deadline::received_at(&head.extensions) + timeout(head.uri.query().unwrap_or_default());
+        let (body, length) = read_start(body)
+            .await
+            .map_err(|cause| (StatusCode::BAD_REQUEST, format!("the body cannot be read: {cause}")))?;
+        let review = Review::read(&body, length).map_err(|status| {
+            let code =
+                if status.code == 413 { StatusCode::PAYLOAD_TOO_LARGE } else { StatusCode::BAD_REQUEST };
+            (code, status.message)
         })?;
-        let review = Review::read(&body).map_err(|cause| (StatusCode::BAD_REQUEST, cause))?;
+        drop(body);
 
         let ask = Ask { only: Some(self.phase), deadline: Some(deadline), prepared: true, ..Ask::default() };
         let answer = match self.decider.decide(&self.call, &head.headers, ask, || review.attributes()).await {
             Ok(decision) => review.answer(&decision, &self.decider.engine.state().store().catalog()),
-            Err(cause @ (Undecided::Invalid { .. } | Undecided::TooLarge { .. })) => {
-                review.refusal(Status::from(cause))
-            }
+            Err(
+                cause @ (Undecided::Invalid { .. } | Undecided::TooLarge { .. } | Undecided::Internal(_)),
+            ) => review.refusal(Status::from(cause)),
             Err(cause) => return Err((StatusCode::SERVICE_UNAVAILABLE, cause.to_string())),
         };
         Ok(([(CONTENT_TYPE, "application/json")], answer.to_json()).into_response())
     }
+}
+
+/// As much of a body as a review may have, and its whole length. The rest is read too, since a client that cannot
+/// finish sending may never look at the answer.
+async fn read_start(mut body: Body) -> Result<(Vec<u8>, usize), axum::Error> {
+    let mut start = Vec::new();
+    let mut length = 0;
+    while let Some(frame) = body.frame().await {
+        let data = frame?.into_data().unwrap_or_default();
+        length += data.len();
+        start.extend_from_slice(data.get(..MAX_MESSAGE_BYTES - start.len()).unwrap_or(&data));
+    }
+    Ok((start, length))
 }
 
 /// kube-apiserver says in the query how long it will wait.

@@ -4,9 +4,11 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::Deserialize;
 
+use super::envelope;
 use crate::admission::{Attributes, Decision, Operation, Status, Undecided};
 use crate::api::{Catalog, transplant};
 use crate::object::{GroupVersionKind, GroupVersionResource, Text, UserInfo, Value, patch};
+use crate::server::grpc::MAX_MESSAGE_BYTES;
 
 const VERSIONS: [&str; 2] = ["admission.k8s.io/v1", "admission.k8s.io/v1beta1"];
 /// kube-apiserver puts the webhook's name before a key, which must then be a qualified name.
@@ -14,7 +16,8 @@ const LONGEST_KEY: usize = 63;
 
 pub(super) struct Review {
     api_version: Text,
-    request: Value,
+    uid: Text,
+    request: Result<Value, Undecided>,
 }
 
 /// A request's members besides its documents.
@@ -33,21 +36,33 @@ struct Head {
 }
 
 impl Review {
-    /// The error is for a body that cannot be answered with a review.
-    pub(super) fn read(body: &[u8]) -> Result<Self, String> {
-        let text = str::from_utf8(body).map_err(|cause| format!("the body is not UTF-8: {cause}"))?;
-        let review = Value::parse(text).map_err(|cause| format!("the body is not valid JSON: {cause}"))?;
+    /// The error is for a body that cannot be answered with a review. `body` is the start of `length` bytes.
+    pub(super) fn read(body: &[u8], length: usize) -> Result<Self, Status> {
+        match parse(body, length) {
+            Ok(review) => Self::addressed(&review),
+            Err(cause) => match Self::addressed(&envelope::salvage(body)) {
+                Ok(review) => Ok(Self { request: Err(cause), ..review }),
+                Err(_) => Err(cause.into()),
+            },
+        }
+    }
+
+    fn addressed(review: &Value) -> Result<Self, Status> {
         if review["kind"].text() != "AdmissionReview" || !VERSIONS.contains(&review["apiVersion"].text()) {
-            return Err(format!("expected an AdmissionReview of {}", VERSIONS.join(" or ")));
+            return Err(Status::bad_request(format!(
+                "expected an AdmissionReview of {}",
+                VERSIONS.join(" or ")
+            )));
         }
-        if review["request"]["uid"].text().is_empty() {
-            return Err("request.uid: required".into());
+        let uid = review["request"]["uid"].to_text();
+        if uid.is_empty() {
+            return Err(Status::bad_request("request.uid: required"));
         }
-        Ok(Self { api_version: review["apiVersion"].to_text(), request: review["request"].clone() })
+        Ok(Self { api_version: review["apiVersion"].to_text(), uid, request: Ok(review["request"].clone()) })
     }
 
     pub(super) fn attributes(&self) -> Result<Attributes, Undecided> {
-        let mut head = self.request.clone();
+        let mut head = self.request.clone()?;
         let [object, old_object, options] =
             ["object", "oldObject", "options"].map(|key| head.remove(key).unwrap_or_default());
         head.make_map().retain(|_, member| !member.is_null());
@@ -106,13 +121,22 @@ impl Review {
     }
 
     fn wrap(&self, mut response: Value) -> Value {
-        response["uid"] = self.request["uid"].clone();
+        response["uid"] = self.uid.clone().into();
         Value::object([
             ("apiVersion", self.api_version.clone().into()),
             ("kind", "AdmissionReview".into()),
             ("response", response),
         ])
     }
+}
+
+fn parse(body: &[u8], length: usize) -> Result<Value, Undecided> {
+    if length > MAX_MESSAGE_BYTES {
+        return Err(Undecided::TooLarge { field: "body", size: length, limit: MAX_MESSAGE_BYTES });
+    }
+    let text =
+        str::from_utf8(body).map_err(|cause| Undecided::invalid("body", format!("not UTF-8: {cause}")))?;
+    Value::parse(text).map_err(|cause| Undecided::invalid("body", format!("not valid JSON: {cause}")))
 }
 
 fn denial_of(status: Status) -> Value {

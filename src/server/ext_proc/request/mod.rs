@@ -48,7 +48,8 @@ impl Request {
     /// Nothing for a read, and an error for what is neither surely a read nor understood.
     pub(super) fn read(headers: &[EnvoyHeader]) -> Result<Option<Self>, Status> {
         let header = |name: &str| headers.iter().find(|header| header.key == name).map(value_of);
-        let (method, target) = (header(":method").unwrap_or_default(), header(":path").unwrap_or_default());
+        let method = header(":method").unwrap_or_default();
+        let target = header(":path").unwrap_or_default();
         let mut parts = target.splitn(2, |byte| *byte == b'?');
         let (raw_path, raw_query) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
         if let Some(name) = METHOD_OVERRIDES.into_iter().find(|name| header(name).is_some()) {
@@ -74,7 +75,8 @@ impl Request {
         Ok(Some(Self { action, verb, path, query: Query::parse(raw_query), headers: header_map(headers)? }))
     }
 
-    /// The operations that it may turn out to be: a PUT or an apply creates an object that is missing.
+    /// The operations that it may turn out to be: a PUT or an apply creates an object that is missing, even
+    /// through a subresource, as a Service's status does.
     pub(super) fn operations(&self) -> &'static [Operation] {
         let may_create = || {
             self.action == Action::Update
@@ -82,9 +84,7 @@ impl Request {
         };
         match self.action {
             Action::Create => &[Operation::Create],
-            Action::Update | Action::Patch if self.path.subresource.is_empty() && may_create() => {
-                &[Operation::Update, Operation::Create]
-            }
+            Action::Update | Action::Patch if may_create() => &[Operation::Update, Operation::Create],
             Action::Update | Action::Patch => &[Operation::Update],
             Action::Delete | Action::DeleteCollection => &[Operation::Delete],
             Action::Connect => &[Operation::Connect],
@@ -99,7 +99,7 @@ impl Request {
 }
 
 fn action_of(method: &[u8], path: &ResourcePath) -> Result<(Action, &'static str), Status> {
-    let (named, streams) = (!path.name.is_empty(), path.opens_stream());
+    let named = !path.name.is_empty();
     let (action, verb) = match method {
         b"GET" | b"HEAD" => (Action::Connect, "get"),
         b"OPTIONS" => (Action::Connect, ""),
@@ -110,7 +110,7 @@ fn action_of(method: &[u8], path: &ResourcePath) -> Result<(Action, &'static str
         b"DELETE" => (Action::DeleteCollection, "deletecollection"),
         _ => return Err(method_not_allowed()),
     };
-    Ok((if streams { Action::Connect } else { action }, verb))
+    Ok((if path.opens_stream() { Action::Connect } else { action }, verb))
 }
 
 pub(super) fn value_of(header: &EnvoyHeader) -> &[u8] {

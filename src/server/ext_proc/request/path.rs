@@ -84,7 +84,9 @@ impl ResourcePath {
         };
         if path.subresource == "proxy" {
             path.proxied.extend(beyond.iter().flat_map(|segment| ["/", segment]));
-            path.proxied.extend(relative.ends_with('/').then_some('/'));
+            if relative.ends_with('/') {
+                path.proxied.push('/');
+            }
         } else if !beyond.is_empty() {
             return Err(PathError::TooLong);
         }

@@ -134,7 +134,7 @@ fn a_put_and_an_apply_may_create() {
     assert_eq!(operations("PUT", "/api/v1/nodes/n", JSON), both);
     assert_eq!(operations("PATCH", "/api/v1/nodes/n", "application/apply-patch+yaml"), both);
     assert_eq!(operations("PATCH", "/api/v1/nodes/n", "application/merge-patch+json"), [Operation::Update]);
-    assert_eq!(operations("PUT", "/api/v1/nodes/n/status", JSON), [Operation::Update]);
+    assert_eq!(operations("PUT", "/api/v1/nodes/n/status", JSON), both);
 }
 
 #[test]

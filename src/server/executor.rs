@@ -13,14 +13,14 @@ use futures::future::BoxFuture;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 
-/// After so many answers the connection gets a turn, to send them and to read on.
-const ANSWERS_IN_A_TURN: usize = 16;
+/// After so many answers the connection is polled, to send them and to read on.
+const ANSWERS_PER_POLL: usize = 16;
 
 /// hyper's executor for one connection. It holds the calls that have arrived and not yet started.
 #[derive(Clone, Default)]
-pub(super) struct Calls(Arc<Mutex<Vec<BoxFuture<'static, ()>>>>);
+pub(super) struct InlineExecutor(Arc<Mutex<Vec<BoxFuture<'static, ()>>>>);
 
-impl<F: Future<Output = ()> + Send + 'static> hyper::rt::Executor<F> for Calls {
+impl<F: Future<Output = ()> + Send + 'static> hyper::rt::Executor<F> for InlineExecutor {
     fn execute(&self, call: F) {
         // A panic ends its own stream alone.
         let call = AssertUnwindSafe(call).catch_unwind().map(drop).boxed();
@@ -28,14 +28,15 @@ impl<F: Future<Output = ()> + Send + 'static> hyper::rt::Executor<F> for Calls {
     }
 }
 
-impl Calls {
+impl InlineExecutor {
     /// Runs the connection that has this executor. Calls that outlast it are cancelled.
     pub(super) async fn run<T>(self, connection: impl Future<Output = T>) -> T {
-        let (mut connection, mut running) = (pin!(connection), FuturesUnordered::new());
+        let mut connection = pin!(connection);
+        let mut running = FuturesUnordered::new();
         poll_fn(|context| {
             let ended = connection.as_mut().poll(context);
             running.extend(self.0.lock().unwrap_or_else(PoisonError::into_inner).drain(..));
-            if (0..ANSWERS_IN_A_TURN).all(|_| running.poll_next_unpin(context) == Poll::Ready(Some(()))) {
+            if (0..ANSWERS_PER_POLL).all(|_| running.poll_next_unpin(context) == Poll::Ready(Some(()))) {
                 context.waker().wake_by_ref();
             }
             ended
