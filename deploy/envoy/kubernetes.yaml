@@ -2,6 +2,7 @@
 static_resources:
   listeners:
     - name: api
+      # For IPv6 too, write address: "::", ipv4_compat: true. Envoy then needs a system that has IPv6.
       address: {socket_address: {address: 0.0.0.0, port_value: 8443}}
       # Above the API server's 3 MiB, so that admitd can say why a body is too large.
       per_connection_buffer_limit_bytes: 4194304

@@ -3,6 +3,7 @@
 static_resources:
   listeners:
     - name: api
+      # For IPv6 too, write address: "::", ipv4_compat: true. Envoy then needs a system that has IPv6.
       address: {socket_address: {address: 0.0.0.0, port_value: 8443}}
       # Above admitd's 3 MiB, so that it can say why a body is too large.
       per_connection_buffer_limit_bytes: 4194304
@@ -11,6 +12,9 @@ static_resources:
             name: envoy.transport_sockets.tls
             typed_config:
               "@type": type.googleapis.com/envoy.extensions.transport_sockets.tls.v3.DownstreamTlsContext
+              # On a resumed session Envoy verifies no certificate, and so reports none as valid.
+              disable_stateless_session_resumption: true
+              disable_stateful_session_resumption: true
               common_tls_context:
                 alpn_protocols: [h2, http/1.1]
                 tls_certificates:
@@ -52,7 +56,8 @@ static_resources:
                       allow_mode_override: true
                       message_timeout: 36s
                       failure_mode_allow: false
-                      request_attributes: [connection.mtls, connection.subject_peer_certificate]
+                      # Envoy before 1.39 does not send the last, and admitd then trusts any certificate that Envoy takes.
+                      request_attributes: [connection.mtls, connection.subject_peer_certificate, connection.peer_certificate_valid]
                       metadata_options: {forwarding_namespaces: {untyped: [envoy.filters.http.jwt_authn]}}
                   - name: envoy.filters.http.router
                     typed_config:

@@ -8,7 +8,7 @@ import pytest
 
 from cluster import TOKEN
 from harness import ROOT, Admitd, Cluster, eventually, manifest
-from proxy import Proxy
+from proxy import ENVOYS, NEWEST, Envoy, Proxy
 
 
 @pytest.fixture(scope="session")
@@ -44,27 +44,33 @@ def serve(tmp_path: Path) -> Iterator[Callable[..., Admitd]]:
 
 @pytest.fixture(scope="session")
 def start_proxy(cluster: Cluster) -> Callable[..., Proxy]:
-    """Puts Envoy and admitd, with the policies of proxy-state.yaml, in front of the cluster."""
+    """Puts Envoy and admitd, by default with the policies of proxy-state.yaml, in front of the cluster."""
     schema = {"type": "object", "properties": {"spec": {"type": "object", "properties": {"size": {"type": "integer"}}}}}
     cluster.create(manifest("apiextensions.k8s.io/v1", "CustomResourceDefinition", "widgets.example.com", spec={
         "group": "example.com", "scope": "Namespaced", "names": {"kind": "Widget", "plural": "widgets"},
         "versions": [{"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": schema}}]}))
     eventually(lambda: cluster.call("GET", "/apis/example.com/v1/widgets").ok)
 
-    def start(*flags: str, changes: dict[str, str] | None = None) -> Proxy:
+    def start(*flags: str, changes: dict[str, str] | None = None, envoy: Envoy = NEWEST,
+              state: str = f"{ROOT}/tests/e2e/proxy-state.yaml") -> Proxy:
         settings = {
             "/etc/envoy/tls/tls.crt": str(cluster.ca_file), "/etc/envoy/tls/tls.key": str(cluster.ca_file.with_suffix(".key")),
             "/var/run/secrets/kubernetes.io/serviceaccount/ca.crt": str(cluster.ca_file),
             "kubernetes.default.svc, port_value: 443": f"127.0.0.1, port_value: {cluster.url.rpartition(':')[2]}"}
         proxy = Proxy(cluster.home, "kubernetes", settings | (changes or {}), f"--kubeconfig={cluster.kubeconfig()}",
-                      f"--state={ROOT}/tests/e2e/proxy-state.yaml", *flags)
+                      f"--state={state}", *flags, envoy=envoy)
         proxy.headers["authorization"] = f"Bearer {TOKEN}"
         return proxy
 
     return start
 
 
+@pytest.fixture(scope="module", params=ENVOYS, ids=str)
+def envoy(request: pytest.FixtureRequest) -> Envoy:
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def proxy(start_proxy: Callable[..., Proxy]) -> Iterator[Proxy]:
-    with closing(start_proxy()) as running:
+def proxy(start_proxy: Callable[..., Proxy], envoy: Envoy) -> Iterator[Proxy]:
+    with closing(start_proxy(envoy=envoy)) as running:
         yield running

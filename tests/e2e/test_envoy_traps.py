@@ -171,6 +171,14 @@ def test_a_put_that_creates_is_judged_as_a_create(proxy, space):
     assert reply.code == 201 and "CREATE" in reply.headers["warning"]
 
 
+def test_a_put_that_creates_needs_the_permission_to_create(proxy, space):
+    space.grant("User/bob", "update")
+    lease = manifest("coordination.k8s.io/v1", "Lease", "l")
+    reply = proxy.send("PUT", f"/apis/coordination.k8s.io/v1/namespaces/{space.name}/leases/l", lease, impersonate_user="bob")
+    assert reply.code == 403 and 'cannot create resource "leases"' in reply.text
+    assert proxy.send("PUT", f"{space.maps}/c", config_map(), impersonate_user="bob").code == 404
+
+
 def test_the_callers_own_conflict_stays_a_conflict(proxy, space):
     stale = space.add(config_map())
     assert proxy.send("PUT", f"{space.maps}/c", stale | {"data": {"a": "1"}}).code == 200
@@ -197,8 +205,8 @@ def test_an_apply_that_creates_fails_if_another_comes_first(racing, space):
 
 
 @pytest.fixture(scope="module")
-def racing(start_proxy, tmp_path_factory):
-    """A proxy whose webhook runs `meanwhile`. That also takes longer than Envoy's default patience."""
+def racing(start_proxy, envoy, tmp_path_factory):
+    """A proxy whose webhook runs `meanwhile`. That also takes longer than Envoy's default timeout."""
     class Intruder(Hooks):
         def _next_reply(self, name, request):
             proxy.meanwhile()
@@ -206,7 +214,7 @@ def racing(start_proxy, tmp_path_factory):
 
     home = tmp_path_factory.mktemp("racing")
     state = write_list(home / "state.json", Intruder(home).fill([webhook_configuration("Validating", "race")]))
-    with closing(start_proxy(f"--state={state}")) as proxy:
+    with closing(start_proxy(f"--state={state}", envoy=envoy)) as proxy:
         yield proxy
 
 
