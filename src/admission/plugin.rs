@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 
 use super::{Attributes, Context, Operation, Phase, Status, Undecided};
-use crate::object::GroupVersionResource;
+use crate::object::{GroupVersionResource, Outgrown};
 use crate::state::Store;
 
 /// A class of requests: all that is known of one before its body is read.
@@ -79,5 +79,17 @@ impl From<Status> for Rejection {
 impl From<Undecided> for Rejection {
     fn from(cause: Undecided) -> Self {
         Self::Undecided(cause)
+    }
+}
+
+impl From<Outgrown> for Undecided {
+    fn from(outgrown: Outgrown) -> Self {
+        Self::invalid("object", outgrown)
+    }
+}
+
+impl From<Outgrown> for Rejection {
+    fn from(outgrown: Outgrown) -> Self {
+        Undecided::from(outgrown).into()
     }
 }

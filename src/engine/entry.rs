@@ -28,9 +28,10 @@ pub(super) fn complete(
         check_metadata(field, object)?;
         if let Some(api_type) = api_type {
             let given = object.clone();
-            api_type
-                .normalize(object)
-                .map_err(|error| Undecided::invalid(format!("{field}.{}", error.path), error.cause))?;
+            api_type.normalize(object).map_err(|error| match error.path.as_str() {
+                "" => Undecided::invalid(field, error.cause),
+                path => Undecided::invalid(format!("{field}.{path}"), error.cause),
+            })?;
             if *object != given && patch::exceeds(object, MAX_DEFAULTED_BYTES) {
                 return Err(Undecided::invalid(
                     field,

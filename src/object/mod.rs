@@ -11,6 +11,7 @@ mod quantity;
 mod quote;
 pub(crate) mod secret;
 mod selector;
+mod size;
 pub(crate) mod syntax;
 mod value;
 mod visible;
@@ -22,6 +23,7 @@ pub use map::Map;
 pub(crate) use quantity::Quantity;
 pub(crate) use quote::quote;
 pub(crate) use selector::{Selector, SelectorError};
+pub(crate) use size::{Growth, MAX_GROWN_BYTES, Outgrown};
 pub use value::{List, Text, Value};
 pub(crate) use visible::{visible, visible_json};
 

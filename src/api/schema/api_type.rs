@@ -10,7 +10,7 @@ use super::structural::{Pass, Structural};
 use super::table::Shape;
 use super::unknown::{self, UnknownField};
 use crate::api::Release;
-use crate::object::{GroupVersionKind, GroupVersionResource, Value};
+use crate::object::{GroupVersionKind, GroupVersionResource, Growth, Value};
 
 /// A kind, with the endpoint that takes it and its schema. Cheap to clone.
 #[derive(Clone, Debug)]
@@ -81,7 +81,7 @@ impl ApiType {
         let rewritten = match &self.schema {
             _ if object.as_map().is_none() => Err(FieldError::expected("an object", object)),
             Schema::BuiltIn(shape) => normalize(shape, object),
-            Schema::Custom(version) => version.root.rewrite(object, Pass::Decode),
+            Schema::Custom(version) => version.root.rewrite(object, Pass::Decode, &mut Growth::new()),
         };
         self.finish(object, rewritten?);
         Ok(())
@@ -104,7 +104,7 @@ impl ApiType {
         let mut dropped = Vec::new();
         let rewritten = match &self.schema {
             _ if object.as_map().is_none() => Err(FieldError::expected("an object", object)),
-            Schema::Custom(version) => version.root.rewrite(object, Pass::Default),
+            Schema::Custom(version) => version.root.rewrite(object, Pass::Default, &mut Growth::new()),
             Schema::BuiltIn(shape) => {
                 // A patch may move list items, so a field is known again by its struct and name, not its path.
                 let sent = LazyCell::new(|| unknown::by_struct(self.node(), before));
@@ -114,7 +114,8 @@ impl ApiType {
                     any_added |= !was_sent;
                     was_sent
                 };
-                let rewritten = Normalizer { keep_unknown, defaults: true }.value(shape, object);
+                let rewritten =
+                    Normalizer { keep_unknown, defaults: true, growth: Growth::new() }.value(shape, object);
                 if any_added {
                     dropped = unknown::find(self.node(), object, &sent)
                         .into_iter()
@@ -134,7 +135,8 @@ impl ApiType {
         let sent = LazyCell::new(|| unknown::by_struct(self.node(), before));
         let decode = |object: &Value| {
             let keep_unknown = &mut |owner, name: &_| sent.contains(&(owner, Clone::clone(name)));
-            let rewritten = Normalizer { keep_unknown, defaults: false }.value(shape, object);
+            let rewritten =
+                Normalizer { keep_unknown, defaults: false, growth: Growth::new() }.value(shape, object);
             rewritten.map(|rewritten| rewritten.unwrap_or_else(|| object.clone()))
         };
         decode(before) == decode(patched)

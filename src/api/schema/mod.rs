@@ -23,7 +23,7 @@ pub(crate) use custom::CustomResource;
 pub(crate) use protobuf::{ProtobufError, decode_protobuf};
 pub(crate) use unknown::UnknownField;
 
-use crate::object::Value;
+use crate::object::{MAX_GROWN_BYTES, Value};
 
 /// A field whose value its type cannot hold.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -33,11 +33,18 @@ pub(crate) struct FieldError {
     pub(crate) path: String,
     /// What is wrong. It never quotes the value, which may be a secret.
     pub(crate) cause: String,
+    /// No one field is at fault, so the path stays empty.
+    is_about_whole: bool,
 }
 
 impl FieldError {
     fn new(cause: impl Into<String>) -> Self {
-        Self { path: String::new(), cause: cause.into() }
+        Self { path: String::new(), cause: cause.into(), is_about_whole: false }
+    }
+
+    fn outgrown() -> Self {
+        let cause = format!("its defaults make it larger than {MAX_GROWN_BYTES} bytes");
+        Self { is_about_whole: true, ..Self::new(cause) }
     }
 
     fn expected(wanted: &str, found: &Value) -> Self {
@@ -46,6 +53,9 @@ impl FieldError {
 
     /// The same error, seen from the object that has this member.
     fn in_member(mut self, name: &str) -> Self {
+        if self.is_about_whole {
+            return self;
+        }
         let dot = if self.path.is_empty() || self.path.starts_with('[') { "" } else { "." };
         self.path = format!("{name}{dot}{}", self.path);
         self

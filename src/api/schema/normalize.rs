@@ -5,7 +5,7 @@ use super::rewrite::{Edit, MapRewriter, Rewritten, rewrite_items};
 use super::scalar;
 use super::table::{Field, Shape, StructId};
 use crate::object::map::same_key;
-use crate::object::{Map, Text, Value};
+use crate::object::{Growth, Map, Text, Value};
 
 /// One walk over a document. It only reads what is already normal.
 pub(super) struct Normalizer<'a> {
@@ -13,11 +13,12 @@ pub(super) struct Normalizer<'a> {
     pub(super) keep_unknown: &'a mut dyn FnMut(StructId, &Text) -> bool,
     /// False to stop at what decoding gives.
     pub(super) defaults: bool,
+    pub(super) growth: Growth,
 }
 
 /// Normalises a value, and keeps the fields that the table does not know.
 pub(super) fn normalize(shape: &Shape, value: &Value) -> Rewritten {
-    Normalizer { keep_unknown: &mut |_, _| true, defaults: true }.value(shape, value)
+    Normalizer { keep_unknown: &mut |_, _| true, defaults: true, growth: Growth::new() }.value(shape, value)
 }
 
 impl Normalizer<'_> {
@@ -44,7 +45,7 @@ impl Normalizer<'_> {
             let rewritten = self.value(shape, value).map_err(|error| error.in_entry(key))?;
             rewriter.next(key, value, rewritten.into());
         }
-        Ok(rewriter.finish())
+        rewriter.finish(&mut self.growth)
     }
 
     fn members(&mut self, id: StructId, map: &Map) -> Rewritten {
@@ -76,7 +77,7 @@ impl Normalizer<'_> {
                 Edit::Drop => {}
             }
         }
-        let rewritten = rewriter.finish();
+        let rewritten = rewriter.finish(&mut self.growth)?;
         let Some(rule) = layout.rule.filter(|_| self.defaults) else { return Ok(rewritten) };
         let mut value = rewritten.unwrap_or_else(|| map.clone().into());
         rule(&mut value);

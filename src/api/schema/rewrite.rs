@@ -2,7 +2,7 @@
 
 use super::FieldError;
 use crate::object::map::key_order;
-use crate::object::{List, Map, Text, Value};
+use crate::object::{Growth, List, Map, Text, Value};
 
 /// A value's new form, or `None` if it stays as it is.
 pub(super) type Rewritten = Result<Option<Value>, FieldError>;
@@ -55,10 +55,13 @@ impl<'a> MapRewriter<'a> {
         self.copy().push((key, value));
     }
 
-    pub(super) fn finish(self) -> Option<Value> {
-        let mut entries = self.copy?;
+    /// A new map pays for its own keys and strings, so that a long list stops growing at the limit.
+    pub(super) fn finish(self, growth: &mut Growth) -> Rewritten {
+        let Some(mut entries) = self.copy else { return Ok(None) };
+        let bytes = entries.iter().map(|(key, value)| key.len() + value.text().len() + r#""":0,"#.len());
+        growth.spend(bytes.sum()).map_err(|_| FieldError::outgrown())?;
         entries.sort_by(|a, b| key_order(&a.0, &b.0));
-        Some(Map::from_sorted(entries).into())
+        Ok(Some(Map::from_sorted(entries).into()))
     }
 }
 

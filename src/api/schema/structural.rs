@@ -6,7 +6,7 @@ use super::FieldError;
 use super::normalize::normalize;
 use super::rewrite::{Edit, MapRewriter, Rewritten, rewrite_items};
 use super::table::{Merge, Shape};
-use crate::object::{Map, Text, Value};
+use crate::object::{Growth, Map, Text, Value};
 
 /// The parts of an OpenAPI schema that shape a value. Those that only validate it are left out.
 #[derive(Debug, Default)]
@@ -78,7 +78,9 @@ impl Structural {
             node.properties.insert(name.clone(), property);
         }
         if let Some(default) = schema.member("default").filter(|default| !default.is_null()) {
-            let complete = node.rewrite(default, Pass::Decode).map_err(|error| error.in_member("default"))?;
+            let complete = node
+                .rewrite(default, Pass::Decode, &mut Growth::new())
+                .map_err(|error| error.in_member("default"))?;
             node.default = Some(complete.unwrap_or_else(|| default.clone()));
         }
         Ok(node)
@@ -88,34 +90,34 @@ impl Structural {
         self.properties.get(name).or(self.additional.as_deref())
     }
 
-    pub(super) fn rewrite(&self, value: &Value, pass: Pass) -> Rewritten {
+    pub(super) fn rewrite(&self, value: &Value, pass: Pass, growth: &mut Growth) -> Rewritten {
         let preserving = self.preserves_unknown || pass == Pass::DecodePreserving;
         match (value, &self.items) {
             (Value::Null, _) if !self.nullable => Ok(self.default.clone()),
-            (Value::Map(map), _) if pass == Pass::Default => self.members(map, pass, true),
-            (Value::Map(map), _) => self.members(map, Pass::Decode, preserving),
+            (Value::Map(map), _) if pass == Pass::Default => self.members(map, pass, true, growth),
+            (Value::Map(map), _) => self.members(map, Pass::Decode, preserving, growth),
             (Value::List(items), Some(item)) => {
                 let pass = if preserving && pass != Pass::Default { Pass::DecodePreserving } else { pass };
-                rewrite_items(items, |value| item.rewrite(value, pass))
+                rewrite_items(items, |value| item.rewrite(value, pass, growth))
             }
             (Value::List(items), None) if !preserving => {
-                rewrite_items(items, |value| Self::default().rewrite(value, pass))
+                rewrite_items(items, |value| Self::default().rewrite(value, pass, growth))
             }
             _ => Ok(None),
         }
     }
 
-    fn members(&self, map: &Map, pass: Pass, preserving: bool) -> Rewritten {
+    fn members(&self, map: &Map, pass: Pass, preserving: bool, growth: &mut Growth) -> Rewritten {
         let mut rewriter = MapRewriter::new(map);
         for (key, value) in map.iter() {
             let edit = match (self.member(key), self.object_meta) {
                 (schema, Some(object_meta)) if is_resource_field(key) => {
-                    resource_field(key, value, schema, object_meta, pass)
+                    resource_field(key, value, schema, object_meta, pass, growth)
                 }
                 (Some(schema), _) if value.is_null() && pass != Pass::Default && schema.drops_null() => {
                     Ok(Edit::Drop)
                 }
-                (Some(schema), _) => schema.rewrite(value, pass).map(Edit::from),
+                (Some(schema), _) => schema.rewrite(value, pass, growth).map(Edit::from),
                 (None, _) if preserving => Ok(Edit::Keep),
                 (None, _) => Ok(Edit::Drop),
             };
@@ -124,7 +126,7 @@ impl Structural {
         for (name, default) in self.defaults.iter().filter(|(name, _)| map.get(name).is_none()) {
             rewriter.add(name.clone(), default.clone());
         }
-        Ok(rewriter.finish())
+        rewriter.finish(growth)
     }
 
     fn drops_null(&self) -> bool {
@@ -142,13 +144,14 @@ fn resource_field(
     schema: Option<&Structural>,
     object_meta: &Shape,
     pass: Pass,
+    growth: &mut Growth,
 ) -> Result<Edit, FieldError> {
     if name != "metadata" {
         return value.as_str().map(|_| Edit::Keep).ok_or_else(|| FieldError::expected("a string", value));
     }
     let tidied = normalize(object_meta, value)?.filter(|_| pass != Pass::Default);
     let defaulted = match schema {
-        Some(schema) => schema.rewrite(tidied.as_ref().unwrap_or(value), Pass::Default)?,
+        Some(schema) => schema.rewrite(tidied.as_ref().unwrap_or(value), Pass::Default, growth)?,
         None => None,
     };
     Ok(defaulted.or(tidied).into())

@@ -10,6 +10,8 @@ use crate::object::{Text, Value};
 
 /// kube-apiserver names no more than this many either.
 const MAX_REPORTED: usize = 100;
+/// Each path may repeat a long key.
+const MAX_REPORTED_BYTES: usize = 64 << 10;
 /// No declared name is near one that is longer than this.
 const MAX_SUGGESTED_LENGTH: usize = 128;
 
@@ -42,10 +44,13 @@ pub(super) fn by_struct(root: Node, object: &Value) -> ByStruct {
 
 pub(super) fn find(root: Node, object: &Value, except: &ByStruct) -> Vec<UnknownField> {
     let mut found = Vec::new();
+    let mut bytes = 0;
     walk(root, object, &mut String::new(), &mut |owner, name, path| {
         if found.len() < MAX_REPORTED
+            && bytes < MAX_REPORTED_BYTES
             && !owner.struct_id().is_some_and(|id| except.contains(&(id, name.clone())))
         {
+            bytes += path.len();
             found.push(UnknownField { path: path.to_owned(), nearest: nearest(owner, name) });
         }
     });

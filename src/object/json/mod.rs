@@ -56,7 +56,7 @@ struct Builder {
 
 /// How many bytes there are before the first that a JSON string must escape. It looks at eight at a time.
 #[inline]
-fn plain_length(text: &[u8]) -> usize {
+pub(super) fn plain_length(text: &[u8]) -> usize {
     const ONES: u64 = u64::MAX / 255;
     let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word & (ONES << 7);
     let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
@@ -80,7 +80,7 @@ impl Builder {
 
     /// The list of the items from `start` on.
     fn close_list(&mut self, start: usize) -> Value {
-        Value::List(self.items.split_off(start).into())
+        Value::List(self.items.drain(start..).collect())
     }
 
     /// The same for members. The error is a key that repeats.

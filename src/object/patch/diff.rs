@@ -5,10 +5,12 @@ use std::fmt::Write;
 
 use serde::Serialize;
 
-use crate::object::{Map, Value};
+use crate::object::{MAX_OBJECT_BYTES, Map, Value};
 
 /// How far ahead a list item's counterpart is looked for. The bound keeps the time linear.
 const LOOKAHEAD: usize = 16;
+/// What an operation takes besides its path and value, roughly.
+const OPERATION_BYTES: usize = 32;
 
 /// One step of a patch that [`diff`] makes.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -20,9 +22,16 @@ pub(crate) enum Operation {
 }
 
 /// The operations that turn `from` into `to`. Parts that the two share cost nothing.
+///
+/// Each path repeats the keys above it, so a fine patch can be far larger than both documents. Then the result
+/// replaces whole members of the root instead.
 pub(crate) fn diff(from: &Value, to: &Value) -> Vec<Operation> {
     let mut differ = Differ::default();
     differ.values(from, to);
+    if differ.has_given_up() {
+        differ = Differ { is_coarse: true, ..Differ::default() };
+        differ.values(from, to);
+    }
     differ.operations
 }
 
@@ -36,10 +45,17 @@ enum Step<'a> {
 struct Differ<'a> {
     path: Vec<Step<'a>>,
     operations: Vec<Operation>,
+    /// The size of the operations so far, without their values.
+    bytes: usize,
+    is_coarse: bool,
 }
 
 impl<'a> Differ<'a> {
-    fn pointer(&self) -> String {
+    fn has_given_up(&self) -> bool {
+        !self.is_coarse && self.bytes > MAX_OBJECT_BYTES
+    }
+
+    fn pointer(&mut self) -> String {
         let mut pointer = String::new();
         for step in &self.path {
             // Writing to a `String` cannot fail.
@@ -51,26 +67,38 @@ impl<'a> Differ<'a> {
                 Step::Index(index) => write!(pointer, "/{index}"),
             };
         }
+        self.bytes += OPERATION_BYTES + pointer.len();
         pointer
     }
 
     fn values(&mut self, from: &'a Value, to: &'a Value) {
+        let goes_deeper = !self.is_coarse || self.path.is_empty();
         match (from, to) {
-            (Value::Map(from), Value::Map(to)) => self.maps(from, to),
-            (Value::List(from), Value::List(to)) => self.lists(from, to),
+            (Value::Map(from), Value::Map(to)) if goes_deeper => self.maps(from, to),
+            (Value::List(from), Value::List(to)) if goes_deeper => self.lists(from, to),
             _ if from == to => {}
-            _ => self.operations.push(Operation::Replace { path: self.pointer(), value: to.clone() }),
+            _ => {
+                let path = self.pointer();
+                self.operations.push(Operation::Replace { path, value: to.clone() });
+            }
         }
     }
 
     fn child(&mut self, step: Step<'a>, from: Option<&'a Value>, to: Option<&'a Value>) {
+        if self.has_given_up() {
+            return;
+        }
         self.path.push(step);
         match (from, to) {
             (Some(from), Some(to)) => self.values(from, to),
             (None, Some(to)) => {
-                self.operations.push(Operation::Add { path: self.pointer(), value: to.clone() })
+                let path = self.pointer();
+                self.operations.push(Operation::Add { path, value: to.clone() });
             }
-            (_, None) => self.operations.push(Operation::Remove { path: self.pointer() }),
+            (_, None) => {
+                let path = self.pointer();
+                self.operations.push(Operation::Remove { path });
+            }
         }
         self.path.pop();
     }

@@ -19,7 +19,7 @@ use super::Registration;
 use crate::admission::{
     Attributes, Context, Mutating, Operation, Phase, Plugin, Rejection, Status, Target, Validating, Verdict,
 };
-use crate::object::Text;
+use crate::object::{Growth, Text};
 use crate::state::{Reader, Store, Stored};
 
 /// Most namespaces have no range, so the answer of a live read is kept: this long, and for this many.
@@ -100,8 +100,9 @@ impl Plugin for LimitRanger {
 #[async_trait]
 impl Mutating for LimitRanger {
     async fn admit(&self, request: &mut Attributes, context: &mut Context) -> Verdict {
+        let mut growth = Growth::new();
         for range in self.ranges_for(request, context.store()).await? {
-            range.compiled::<LimitRange>().apply_defaults(&mut request.object);
+            range.compiled::<LimitRange>().apply_defaults(&mut request.object, &mut growth)?;
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use super::bounds::{Asked, Bounds};
 use crate::api::resources::{amounts, container_totals};
-use crate::object::{Map, Quantity, Text, Value};
+use crate::object::{Growth, MAX_OBJECT_BYTES, Map, Outgrown, Quantity, Text, Value};
 use crate::plugins::framework::pod::containers_mut;
 use crate::state::{Compiled, Derived, Kind, Store};
 
@@ -45,7 +45,7 @@ impl Compiled for LimitRange {
 
 impl LimitRange {
     /// Fills in what containers leave out, and lists that in an annotation.
-    pub(super) fn apply_defaults(&self, pod: &mut Value) {
+    pub(super) fn apply_defaults(&self, pod: &mut Value, growth: &mut Growth) -> Result<(), Outgrown> {
         let sides =
             [("requests", "request", &self.default_requests), ("limits", "limit", &self.default_limits)];
         let mut notes = Vec::new();
@@ -59,6 +59,8 @@ impl LimitRange {
                     if names.is_empty() {
                         continue;
                     }
+                    // A name stands in the container, with an amount, and in the annotation.
+                    growth.spend(names.iter().map(|name| 2 * name.len() + r#""":"0","#.len()).sum())?;
                     notes.push(format!(
                         "{} {noun} for {role} {}",
                         names.join(", "),
@@ -79,11 +81,15 @@ impl LimitRange {
             pod["metadata"]["annotations"][ANNOTATION] =
                 format!("LimitRanger plugin set: {}", notes.join("; ")).into();
         }
+        Ok(())
     }
 
     /// How a PodSpec breaks the bounds, in the order of the range's items.
     pub(super) fn check_pod(&self, spec: &Value, pod_level_resources: bool) -> Vec<String> {
         let mut breaches = Vec::new();
+        // Many containers times many bounds would be far more text than the Pod.
+        let mut said = foldhash::HashSet::default();
+        let mut bytes = 0;
         for bounds in &self.items {
             if bounds.subject == CONTAINER {
                 for container in spec["containers"].items().iter().chain(spec["initContainers"].items()) {
@@ -91,7 +97,14 @@ impl LimitRange {
                         .map(|side| Vec::from_iter(amounts(&container["resources"][side])));
                     let asked =
                         |name: &Text| Asked { request: among(&requests, name), limit: among(&limits, name) };
-                    breaches.extend(bounds.check(asked));
+                    if bytes < MAX_OBJECT_BYTES {
+                        let new =
+                            bounds.check(asked).into_iter().filter(|breach| said.insert(breach.clone()));
+                        for breach in new {
+                            bytes += breach.len();
+                            breaches.push(breach);
+                        }
+                    }
                 }
             } else if bounds.subject == POD {
                 let [requests, limits] = ["requests", "limits"].map(|side| {

@@ -120,7 +120,7 @@ impl Mutating for ServiceAccount {
         let spec = &mut request.object["spec"];
         let wish = |holder: &Value| holder["automountServiceAccountToken"].as_bool();
         if wish(spec).or_else(|| wish(&account)).unwrap_or(true) {
-            self.token.mount(spec);
+            self.token.mount(spec)?;
         }
         if spec["imagePullSecrets"].items().is_empty() && !account["imagePullSecrets"].items().is_empty() {
             spec["imagePullSecrets"] = account["imagePullSecrets"].clone();

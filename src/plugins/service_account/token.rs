@@ -1,7 +1,7 @@
 //! The projected volume that holds a Pod's API token, and its mounts.
 
 use crate::api::generate_name;
-use crate::object::{Text, Value, document};
+use crate::object::{Growth, Outgrown, Text, Value, document};
 use crate::plugins::framework::pod::containers_mut;
 
 const VOLUME_PREFIX: &str = "kube-api-access-";
@@ -27,7 +27,7 @@ impl Token {
 
     /// Mounts the token in each container that has nothing at its path. A volume with the token's prefix is
     /// taken for the token, whatever it holds.
-    pub(super) fn mount(&self, spec: &mut Value) {
+    pub(super) fn mount(&self, spec: &mut Value) -> Result<(), Outgrown> {
         let mut names = spec["volumes"].items().iter().map(|volume| &volume["name"]);
         let present = names.find(|name| name.text().starts_with(VOLUME_PREFIX)).cloned();
         let name = present.clone().unwrap_or_else(|| generate_name(VOLUME_PREFIX).into());
@@ -37,11 +37,14 @@ impl Token {
             ("readOnly", true.into()),
         ]);
 
+        let mount_bytes = mount.json_size()?;
+        let mut growth = Growth::new();
         let mut mounted = false;
         for list in ["initContainers", "containers"] {
             for container in containers_mut(spec, list) {
                 if !container["volumeMounts"].items().iter().any(|own| own["mountPath"].text() == MOUNT_PATH)
                 {
+                    growth.spend(mount_bytes)?;
                     container["volumeMounts"].make_list().push(mount.clone());
                     mounted = true;
                 }
@@ -51,5 +54,6 @@ impl Token {
             let volume = Value::object([("name", name), ("projected", self.projection.clone())]);
             spec["volumes"].make_list().push(volume);
         }
+        Ok(())
     }
 }

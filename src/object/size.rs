@@ -1,0 +1,101 @@
+//! How large a document is, and how large a request may make it.
+//!
+//! Values are shared, so a document that takes little memory can still be gigabytes of JSON.
+
+use super::{MAX_OBJECT_BYTES, Value};
+
+/// The most JSON that defaults, mutators and the registry may make of an object. No API server could store more.
+pub(crate) const MAX_GROWN_BYTES: usize = 2 * MAX_OBJECT_BYTES;
+/// `\u0000`.
+const LONGEST_ESCAPE: usize = 6;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("it grows larger than {MAX_GROWN_BYTES} bytes")]
+pub(crate) struct Outgrown;
+
+/// The bytes of JSON that an object may still gain. Code that adds to each of many items pays as it goes.
+pub(crate) struct Growth {
+    left: usize,
+}
+
+impl Growth {
+    pub(crate) fn new() -> Self {
+        Self { left: MAX_GROWN_BYTES }
+    }
+
+    pub(crate) fn spend(&mut self, bytes: usize) -> Result<(), Outgrown> {
+        self.left = self.left.checked_sub(bytes).ok_or(Outgrown)?;
+        Ok(())
+    }
+
+    /// Pays for a value by `text_size`, and stops as soon as that is too much.
+    fn walk(&mut self, value: &Value, text_size: impl Fn(&str) -> usize + Copy) -> Result<(), Outgrown> {
+        let mut own = 1;
+        let mut child = |child: &Value| match child {
+            Value::List(_) | Value::Map(_) => self.walk(child, text_size).map(|()| 0),
+            Value::String(text) => Ok(text_size(text) + 2),
+            Value::Int(number) => Ok(number.unsigned_abs().checked_ilog10().unwrap_or(0) as usize + 1),
+            Value::Null | Value::Bool(_) => Ok(4),
+            Value::Uint(_) | Value::Float(_) => Ok(3),
+        };
+        match value {
+            Value::List(items) => {
+                for item in items {
+                    own += child(item)? + 1;
+                }
+            }
+            Value::Map(map) => {
+                for (key, member) in map.entries() {
+                    own += text_size(key) + child(member)? + 4;
+                }
+            }
+            scalar => own = child(scalar)?,
+        }
+        self.spend(own)
+    }
+}
+
+impl Value {
+    /// About the length of its JSON, and never more. Escapes count once they could take it past the limit.
+    pub(crate) fn json_size(&self) -> Result<usize, Outgrown> {
+        let mut growth = Growth::new();
+        growth.walk(self, str::len)?;
+        if MAX_GROWN_BYTES - growth.left > MAX_GROWN_BYTES / LONGEST_ESCAPE {
+            growth = Growth::new();
+            growth.walk(self, escaped_size)?;
+        }
+        Ok(MAX_GROWN_BYTES - growth.left)
+    }
+}
+
+fn escaped_size(text: &str) -> usize {
+    let plain = super::json::plain_length(text.as_bytes());
+    let size = |byte| match byte {
+        b'"' | b'\\' | b'\n' | b'\r' | b'\t' | 0x08 | 0x0c => 2,
+        ..b' ' => LONGEST_ESCAPE,
+        _ => 1,
+    };
+    plain + text.bytes().skip(plain).map(size).sum::<usize>()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::object::document;
+
+    #[test]
+    fn the_size_is_that_of_the_json() {
+        let value = document!({"a": [1, 250, null, true, "text"], "b": {"c": "\u{1}\n\"é".repeat(300_000)}});
+        assert_eq!(value.json_size(), Ok(value.to_json().len()));
+    }
+
+    #[test]
+    fn what_is_shared_counts_each_time_and_ends_the_walk() {
+        let mut value = Value::from("x");
+        for _ in 0..100 {
+            value = vec![value.clone(), value].into();
+        }
+        assert_eq!(value.json_size(), Err(Outgrown));
+        assert_eq!(Value::from("\0".repeat(MAX_OBJECT_BYTES / 2)).json_size(), Err(Outgrown));
+    }
+}
