@@ -1,9 +1,8 @@
 //! What the targets in .fuzz do with an input. Each panics if a promise is broken. This is no part of the API.
 
-use crate::api::{DisabledFields, KubernetesVersion, Release, decode_protobuf, prepare};
+use crate::api::{Age, DisabledFields, KubernetesVersion, Release, decode_protobuf, expressions, prepare};
 use crate::cel::{
-    Answer, BINDING_BUDGET, Environment, Evaluation, Input, Inputs, Pace, Program, Question, ResourceCheck,
-    ResultType, Variables,
+    Answer, BINDING_BUDGET, Environment, Evaluation, Inputs, Pace, Program, Question, ResultType, Variables,
 };
 use crate::manifest;
 use crate::object::patch::{self, Patch};
@@ -79,12 +78,8 @@ pub fn patches(input: &[u8]) {
 struct Everywhere(Value);
 
 impl Inputs for Everywhere {
-    fn document(&self, _: Input) -> &Value {
+    fn document(&self, _: usize) -> &Value {
         &self.0
-    }
-
-    fn request_resource(&self) -> ResourceCheck {
-        ResourceCheck::default()
     }
 
     fn authorize(&self, _: &Question) -> Option<Answer> {
@@ -95,10 +90,11 @@ impl Inputs for Everywhere {
 /// An expression of any type, which ends the same way each time.
 pub fn cel(input: &[u8]) {
     let inputs = Everywhere(Value::parse(include_str!("../tests/e2e/cel/object.json")).unwrap_or_default());
-    let (scope, variables) =
-        (Environment { params: true, authorizer: true, patch_types: true }, Variables::default());
+    let libraries = <&Release>::default().libraries(Age::Stored);
+    let environment = Environment { patch_types: true, ..expressions::environment(libraries, true) };
+    let variables = Variables::default();
     let source = format!("[JSONPatch{{value: {}\n}}]", String::from_utf8_lossy(input));
-    if let Ok(program) = Program::compile(&source, ResultType::JsonPatch, scope, &variables) {
+    if let Ok(program) = Program::compile(&source, ResultType::JsonPatch, &environment, &variables) {
         let run =
             || Evaluation::new(&inputs, &variables, BINDING_BUDGET, &Pace::full(None)).evaluate(&program);
         assert_eq!(run(), run());

@@ -2,20 +2,10 @@
 
 use crate::object::{Text, Value};
 
-/// A document that an expression can name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Input {
-    Object,
-    OldObject,
-    Request,
-    Params,
-    NamespaceObject,
-}
-
 /// The caller's side of an evaluation. Nothing is asked for until an expression needs it.
 pub(crate) trait Inputs {
-    /// A document, or `Null` where there is none. Keep a costly one in a `OnceCell`.
-    fn document(&self, input: Input) -> &Value;
+    /// The document in a slot of the environment, or `Null` where there is none. Keep a costly one in a `OnceCell`.
+    fn document(&self, slot: usize) -> &Value;
 
     /// Whether `authorizer` has a value. Kubernetes gives it none in messages and audit annotations,
     /// even where they reach it through a variable.
@@ -24,11 +14,22 @@ pub(crate) trait Inputs {
     }
 
     /// What `authorizer.requestResource` starts from.
-    fn request_resource(&self) -> ResourceCheck;
+    fn request_resource(&self) -> ResourceCheck {
+        ResourceCheck::default()
+    }
 
     /// The answer, if it is known by now. `None` ends the evaluation as
     /// [`EvalError::Unanswered`](super::EvalError::Unanswered).
-    fn authorize(&self, question: &Question) -> Option<Answer>;
+    fn authorize(&self, _: &Question) -> Option<Answer> {
+        None
+    }
+}
+
+/// Documents in the order of their slots, for an environment without an authorizer.
+impl<const N: usize> Inputs for [&Value; N] {
+    fn document(&self, slot: usize) -> &Value {
+        self.get(slot).copied().unwrap_or(&Value::Null)
+    }
 }
 
 /// One call of `check`.

@@ -3,71 +3,16 @@
 //! Cost is Kubernetes' figure, and decides verdicts. It misses much real effort (joining two `dyn`
 //! strings costs 1 whatever their length), so work and memory are counted beside it.
 
-use std::fmt;
+use super::EXPRESSION_LIMIT;
+use super::fault::{Cause, Fault};
+use super::pace::{Pace, STRIDE};
 
-use super::{EXPRESSION_LIMIT, EvalError, Pace};
-
-/// The work between two looks at the clock.
-pub(super) const STRIDE: u64 = 2048;
 /// The bytes of strings and collections that an expression and the variables so far may build.
 const MEMORY_LIMIT: usize = 256 << 20;
 /// The same for the constants of one expression, and the work that computing them may take.
 const CONSTANTS_LIMIT: usize = 4 << 20;
 /// Scanning or copying this many bytes is one unit of work.
 const BYTES_PER_UNIT: usize = 32;
-
-/// Why a part of an expression has no value. Boxed, so that results stay small.
-#[derive(Clone, Debug)]
-pub(super) struct Fault(pub(super) Box<Cause>);
-
-#[derive(Clone, Debug)]
-pub(super) enum Cause {
-    /// A CEL error, which `&&`, `||`, `all` and `exists` may absorb.
-    Error(String),
-    /// Ends the expression. To the reader of a variable it is an ordinary error.
-    Cancelled(&'static str),
-    Overdue,
-    /// Ends the whole evaluation.
-    Leave(EvalError),
-    /// The stack has no room for this variable: compute it first, then start again.
-    Needs(usize),
-}
-
-impl Fault {
-    pub(super) fn no_overload() -> Self {
-        "no such overload".into()
-    }
-}
-
-impl From<Cause> for Fault {
-    #[cold]
-    fn from(cause: Cause) -> Self {
-        Self(Box::new(cause))
-    }
-}
-
-impl From<String> for Fault {
-    fn from(message: String) -> Self {
-        Cause::Error(message).into()
-    }
-}
-
-impl From<&str> for Fault {
-    fn from(message: &str) -> Self {
-        Cause::Error(message.into()).into()
-    }
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match &*self.0 {
-            Cause::Error(message) => out.write_str(message),
-            Cause::Cancelled(message) => out.write_str(message),
-            Cause::Overdue | Cause::Needs(_) => out.write_str("operation interrupted"),
-            Cause::Leave(error) => error.fmt(out),
-        }
-    }
-}
 
 /// The use of one expression.
 pub(super) struct Meter<'a> {
@@ -99,7 +44,9 @@ impl<'a> Meter<'a> {
 
     /// Starts on the next constant. Work and memory go on adding up.
     pub(super) fn forget_cost(&mut self) {
-        (self.cost, self.settled, self.alarm) = (0, 0, STRIDE);
+        self.cost = 0;
+        self.settled = 0;
+        self.alarm = STRIDE;
     }
 
     /// The memory built so far, with what was retained at the start.
@@ -139,7 +86,7 @@ impl<'a> Meter<'a> {
 
     /// Hands back an error that an operator may absorb, and passes on any other fault.
     pub(super) fn absorb(&mut self, fault: Fault) -> Result<Fault, Fault> {
-        let Cause::Error(message) = &*fault.0 else { return Err(fault) };
+        let Cause::Error(message, _) = &*fault.0 else { return Err(fault) };
         self.work(4 + message.len() / BYTES_PER_UNIT)?;
         Ok(fault)
     }
@@ -147,7 +94,7 @@ impl<'a> Meter<'a> {
     /// Checks the limits, and passes the work done on to the pace.
     pub(super) fn settle(&mut self) -> Result<(), Fault> {
         if self.cost > EXPRESSION_LIMIT {
-            return Err(Cause::Cancelled("operation cancelled: actual cost limit exceeded").into());
+            return Err(Cause::CostLimit.into());
         }
         let work = std::mem::take(&mut self.work).saturating_add(self.cost - self.settled);
         self.settled = self.cost;

@@ -1,16 +1,18 @@
-//! CEL as Kubernetes 1.34 runs it: the same language, libraries, error texts and run-time cost.
+//! CEL as Kubernetes runs it: the same language, libraries, error texts and costs.
 //!
-//! An expression is parsed, type-checked and planned once, into a [`Program`] that is `Send + Sync`.
-//! It then runs over borrowed documents:
+//! The caller says in an [`Environment`] which documents there are, of which types, and which libraries. An
+//! expression is parsed, type-checked and planned once, into a [`Program`] that is `Send + Sync`. It then runs over
+//! borrowed documents:
 //!
 //! ```text
 //! // At load.
-//! let scope = Environment { params: true, authorizer: true, patch_types: false };
+//! let object = Document { name: "object", slot: 0, of: Form::Dyn.declared(), reading: Reading::Json };
+//! let environment = Environment { variables: true, ..Environment::new(vec![object], libraries) };
 //! let mut variables = Variables::default();
-//! variables.add("containers", "object.spec.containers", scope)?;
-//! let program = Program::compile("size(variables.containers) < 5", ResultType::Bool, scope, &variables)?;
+//! variables.add("containers", "object.spec.containers", &environment)?;
+//! let program = Program::compile("size(variables.containers) < 5", ResultType::Bool, &environment, &variables)?;
 //!
-//! // For a request. `inputs` is the caller's own `Inputs`.
+//! // For a request. `inputs` is the caller's own `Inputs`, or an array of documents.
 //! let pace = Pace::trial(deadline);
 //! let mut evaluation = Evaluation::new(&inputs, &variables, BINDING_BUDGET, &pace);
 //! match evaluation.evaluate(&program) {
@@ -24,29 +26,40 @@
 //! An [`Evaluation`] is one run of a list of expressions: they share a cost budget and the values of
 //! variables. Evaluation has no side effects, so starting again is always safe.
 
+#![allow(dead_code, unused_imports, reason = "validation of CRDs and `eval` are about to use the rest")]
+
 mod compile;
+mod decl_type;
+mod environment;
 mod error;
 mod eval;
+mod fault;
 mod inputs;
 mod library;
 mod meter;
 mod node;
 mod pace;
 mod program;
+mod result;
 #[cfg(test)]
 mod tests;
 mod types;
 mod value;
 
-pub(crate) use error::{CompileError, EvalError};
-pub(crate) use eval::Evaluation;
-pub(crate) use inputs::{Answer, Input, Inputs, Question, ResourceCheck, ServiceAccount, Subject};
+pub(crate) use decl_type::{DeclType, Form, ListType, is_identifier};
+pub(crate) use environment::{Document, Environment, Libraries, Reading};
+pub(crate) use error::{CompileError, EvalError, FailureKind};
+pub(crate) use eval::{Evaluation, Observation};
+pub(crate) use inputs::{Answer, Inputs, Question, ResourceCheck, ServiceAccount, Subject};
+pub(crate) use node::Variables;
 pub(crate) use pace::Pace;
-pub(crate) use program::{Environment, Program, ResultType, Variables};
+pub(crate) use program::Program;
+pub(crate) use result::ResultType;
+pub(crate) use value::{Pattern, Url, format_double, formats};
 
 /// The most that one expression may cost.
 pub(crate) const EXPRESSION_LIMIT: u64 = 1_000_000;
-/// The budget of a binding's validations, of its audit annotations, and of one mutation.
+/// The budget of a binding's validations, of its audit annotations, of one mutation, and of a custom resource's rules.
 pub(crate) const BINDING_BUDGET: u64 = 10_000_000;
 /// The budget of a policy's or a webhook's match conditions.
 pub(crate) const MATCH_CONDITIONS_BUDGET: u64 = 2_500_000;

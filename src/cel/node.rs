@@ -1,9 +1,45 @@
 //! The planned form of an expression. Its shapes follow those that Kubernetes charges for.
 
-use super::Input;
+use std::sync::Arc;
+
+use super::decl_type::DeclType;
+use super::error::CompileError;
 use super::library::Dispatch;
+use super::types::Type;
 use super::value::{Dict, Val};
 use crate::object::Text;
+
+/// An expression that is ready to run.
+#[derive(Debug)]
+pub(super) struct Plan {
+    pub(super) node: Node,
+    pub(super) result: Type,
+    pub(super) depth: usize,
+    /// Those of the documents that it names.
+    pub(super) slots: Vec<usize>,
+    pub(super) estimated_cost: Option<u64>,
+}
+
+/// A policy's variables, in order. Each is computed when first read, and sees only earlier ones.
+#[derive(Debug, Default)]
+pub(crate) struct Variables(pub(super) Vec<Variable>);
+
+#[derive(Debug)]
+pub(super) struct Variable {
+    pub(super) name: String,
+    pub(super) plan: Result<Plan, CompileError>,
+}
+
+impl Variables {
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Looks for a name among the first `visible` variables.
+    pub(super) fn position(&self, name: &str, visible: usize) -> Option<usize> {
+        self.0.iter().take(visible).rposition(|variable| variable.name == name)
+    }
+}
 
 #[derive(Debug)]
 pub(super) enum Node {
@@ -57,7 +93,9 @@ pub(super) struct Path {
 
 #[derive(Debug)]
 pub(super) enum Root {
-    Input(Input),
+    /// The document in this slot.
+    Input(usize),
+    Typed(TypedInput),
     Local(usize),
     /// The local of `optMap`. Kubernetes computes it anew when it is first read; the next slot has that cost.
     LazyLocal(usize),
@@ -70,6 +108,15 @@ pub(super) enum Root {
     /// A condition and its two branches.
     Choice(Box<[Node; 3]>),
     Node(Node),
+}
+
+/// A document that is read by its type.
+#[derive(Debug)]
+pub(super) struct TypedInput {
+    pub(super) name: &'static str,
+    pub(super) slot: usize,
+    pub(super) of: Arc<DeclType>,
+    pub(super) optional: bool,
 }
 
 #[derive(Debug)]

@@ -6,8 +6,10 @@ use std::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::EvalError;
-use super::meter::{Cause, Fault, STRIDE};
+use super::fault::{Cause, Fault};
 
+/// The work between two looks at the clock.
+pub(super) const STRIDE: u64 = 2048;
 /// Some hundreds of microseconds. A unit of work is about one unit of cost.
 const TRIAL_WORK: u64 = 20_000;
 

@@ -1,86 +1,23 @@
-//! Compiled expressions, and the variables that they share.
+//! Compiled expressions.
 
-use super::CompileError;
-use super::compile::{Plan, compile};
-use super::types::{Kind, Type};
-
-/// What an expression may name besides `object`, `oldObject`, `request`, `namespaceObject` and `variables`.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Environment {
-    /// `params`.
-    pub(crate) params: bool,
-    /// `authorizer` and `authorizer.requestResource`.
-    pub(crate) authorizer: bool,
-    /// `Object{}`, `Object.spec{}`, `JSONPatch{}` and `jsonpatch.escapeKey`.
-    pub(crate) patch_types: bool,
-}
-
-/// What a program must give, and so the shape of the [`Value`](crate::object::Value) that evaluating it returns.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum ResultType {
-    Bool,
-    String,
-    StringOrNull,
-    /// A list of JSON Patch operations: `op` and `path`, with `from` and `value` where they are set.
-    JsonPatch,
-    /// The fields of an `Object{}`, whose type names have been checked against their paths.
-    ApplyConfiguration,
-}
-
-impl ResultType {
-    /// Checks an expression's static type. What only turns out at run time is checked then.
-    fn check(self, found: &Type) -> Result<(), CompileError> {
-        let fits = match (self, found) {
-            (_, Type::Dyn) | (Self::Bool, Type::Of(Kind::Bool, _)) => true,
-            (Self::String | Self::StringOrNull, Type::Of(Kind::String, _)) => true,
-            (Self::StringOrNull, Type::Of(Kind::Null, _)) => true,
-            (Self::ApplyConfiguration, Type::Object(name)) => name == "Object",
-            (Self::JsonPatch, Type::Of(Kind::List, _)) => {
-                [Type::Dyn, Type::Object("JSONPatch".into())].contains(&found.parameter(0))
-            }
-            _ => false,
-        };
-        if fits { Ok(()) } else { Err(self.mismatch(found.to_string())) }
-    }
-
-    pub(super) fn mismatch(self, found: String) -> CompileError {
-        let expected = match self {
-            Self::Bool => "bool",
-            Self::String => "string",
-            Self::StringOrNull => "one of [string null_type]",
-            Self::JsonPatch => "list(JSONPatch)",
-            Self::ApplyConfiguration => "Object",
-        };
-        CompileError::ResultType { expected, found }
-    }
-}
-
-/// A policy's variables, in order. Each is computed when first read, and sees only earlier ones.
-#[derive(Debug, Default)]
-pub(crate) struct Variables(pub(super) Vec<Variable>);
-
-#[derive(Debug)]
-pub(super) struct Variable {
-    pub(super) name: String,
-    pub(super) plan: Result<Plan, CompileError>,
-}
+use super::compile::{Purpose, compile};
+use super::environment::Environment;
+use super::error::CompileError;
+use super::node::{Plan, Variable, Variables};
+use super::result::ResultType;
 
 impl Variables {
     /// Adds a variable. One that does not compile is still added, and fails whatever reads it.
-    pub(crate) fn add(&mut self, name: &str, source: &str, scope: Environment) -> Result<(), CompileError> {
-        let plan = compile(source, scope, self);
-        let outcome = plan.as_ref().map(drop).map_err(Clone::clone);
+    pub(crate) fn add(
+        &mut self,
+        name: &str,
+        source: &str,
+        environment: &Environment,
+    ) -> Result<(), CompileError> {
+        let plan = compile(source, environment, self, Purpose::Run);
+        let error = plan.as_ref().err().cloned();
         self.0.push(Variable { name: name.into(), plan });
-        outcome
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    /// Looks for a name among the first `visible` variables.
-    pub(super) fn position(&self, name: &str, visible: usize) -> Option<usize> {
-        self.0.iter().take(visible).rposition(|variable| variable.name == name)
+        error.map_or(Ok(()), Err)
     }
 }
 
@@ -93,20 +30,47 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    /// Compiles an expression. It must be evaluated with the same `variables`.
+    /// Compiles an expression, which may be of type `dyn`. It must be evaluated with the same `variables`.
     pub(crate) fn compile(
         source: &str,
         result: ResultType,
-        scope: Environment,
+        environment: &Environment,
         variables: &Variables,
     ) -> Result<Self, CompileError> {
-        let plan = compile(source, scope, variables)?;
-        result.check(&plan.result)?;
+        let plan = compile(source, environment, variables, Purpose::Run)?;
+        if !result.may_be(&plan.result) {
+            return Err(result.mismatch(plan.result.to_string()));
+        }
+        Ok(Self { source: source.into(), plan, result })
+    }
+
+    /// Compiles an expression as the API does before it stores one: the type must be exact, and the cost is
+    /// estimated from the sizes in the type of the first document.
+    pub(crate) fn compile_strictly(
+        source: &str,
+        result: ResultType,
+        environment: &Environment,
+        variables: &Variables,
+    ) -> Result<Self, CompileError> {
+        let plan = compile(source, environment, variables, Purpose::Estimate)?;
+        if !result.is(&plan.result) {
+            return Err(result.mismatch(plan.result.to_string()));
+        }
         Ok(Self { source: source.into(), plan, result })
     }
 
     /// The expression as it was written.
     pub(crate) fn source(&self) -> &str {
         &self.source
+    }
+
+    /// Whether the expression names the document in this slot.
+    pub(crate) fn reads(&self, slot: usize) -> bool {
+        self.plan.slots.contains(&slot)
+    }
+
+    /// The most that Kubernetes expects a run to cost, for a program that was compiled strictly.
+    pub(crate) fn estimated_cost(&self) -> Option<u64> {
+        self.plan.estimated_cost
     }
 }

@@ -29,5 +29,14 @@ behaviours! {
 
     // CEL.
 
+    /// A new expression may use `sort`, `flatten` and the other list functions that stored ones have had since 1.34.
+    NewExpressionsUseListExtensions since 35,
+    /// A label's length is counted in bytes, and its key is no longer called a qualified name.
+    LabelLengthsInBytes since 35,
+    /// A stored expression may use `includes`.
+    StoredExpressionsUseIncludes since 37,
+    /// A search for the empty string and a time zone check their offsets, and `duration` takes no integer.
+    CelChecksArguments since 37,
+
     // Preparation and validation.
 }

@@ -4,6 +4,7 @@ use cel::IdedExpr;
 use cel::common::ast::{Expr, SelectExpr};
 
 use super::{Compiler, Typed, dotted_name};
+use crate::cel::error::Stage;
 use crate::cel::node::{Node, Path, Root, Step, StepKey};
 use crate::cel::types::{Kind, Type};
 
@@ -29,7 +30,8 @@ impl Compiler<'_> {
             return self.refuse(argument.id, "invalid argument to has() macro".into());
         };
         let (mut path, _) = self.field_path(argument.id, &select.operand, &select.field, false);
-        (path.is_test, path.cost) = (true, 0);
+        path.is_test = true;
+        path.cost = 0;
         (Node::Path(path), Kind::Bool.into())
     }
 
@@ -53,7 +55,7 @@ impl Compiler<'_> {
 
     pub(super) fn index(&mut self, id: u64, operand: Node, index: Node, optional: bool) -> Node {
         if let Some(constant) = index.constant().filter(|constant| !constant.is_index()) {
-            self.complain(id, format!("invalid qualifier type: {}", constant.type_name()));
+            self.complain_at(Stage::Plan, id, format!("invalid qualifier type: {}", constant.type_name()));
         }
         let key = match index.constant().and_then(|constant| constant.as_str()) {
             Some(name) => StepKey::Field(name.into()),

@@ -4,23 +4,29 @@ use cel::IdedExpr;
 use cel::common::ast::{CallExpr, EntryExpr, Expr, LiteralValue, operators};
 
 use super::{Compiler, Typed, dotted_name};
-use crate::cel::library::{self, Dispatch, Function, Pattern, template};
+use crate::cel::error::Stage;
+use crate::cel::library::{self, Dispatch, Function, template};
 use crate::cel::node::{Call, Node, Root};
 use crate::cel::types::{Kind, Type, listed};
-use crate::cel::value::{Dict, Key, Opaque, Val};
+use crate::cel::value::{Dict, Key, Opaque, Pattern, Timestamp, Val, duration};
 
 /// Kubernetes computes these at load when their argument is a constant, and refuses those that fail.
 const CONVERSIONS: [&str; 10] =
     ["bool", "bytes", "double", "duration", "dyn", "int", "string", "timestamp", "type", "uint"];
 
 impl Compiler<'_> {
-    fn function(&self, name: &str) -> Option<&'static Function> {
+    pub(super) fn function(&self, name: &str) -> Option<&'static Function> {
         let name = name.strip_prefix('.').unwrap_or(name);
-        library::function(name).filter(|_| self.scope.patch_types || name != "jsonpatch.escapeKey")
+        if name == "jsonpatch.escapeKey" && !self.environment.patch_types {
+            return None;
+        }
+        library::function(name)
+            .filter(|function| function.overloads_in(self.environment.libraries).next().is_some())
     }
 
     pub(super) fn call(&mut self, id: u64, call: &CallExpr) -> Typed {
-        let (name, target) = (call.func_name.as_str(), call.target.as_deref());
+        let name = call.func_name.as_str();
+        let target = call.target.as_deref();
         match (name, target, call.args.as_slice()) {
             (operators::LOGICAL_AND | operators::LOGICAL_OR, ..) => {
                 return self.logic(name == operators::LOGICAL_OR, &call.args);
@@ -49,17 +55,32 @@ impl Compiler<'_> {
         if let ("format", Some(target), [values]) = (name, target, call.args.as_slice()) {
             self.check_template(id, &target.expr, &values.expr);
         }
-        // Kubernetes checks the first argument as a pattern, even where it is the text.
-        if let ("matches", None, [IdedExpr { expr: Expr::Literal(LiteralValue::String(text)), .. }, _]) =
-            (name, target, call.args.as_slice())
-            && let Err(message) = Pattern::compile(text.inner())
-        {
-            self.complain(id, message);
-        }
-        match qualified.or_else(|| self.function(name)) {
+        // The pattern of a member call is compiled as the call is planned, and only looked at again if that fails.
+        let earlier = self.mistakes.len();
+        let typed = match qualified.or_else(|| self.function(name)) {
             Some(function) => self.apply(id, function, target.is_some(), arguments),
             None => self.undeclared(id, name),
+        };
+        if target.is_none() || self.mistakes.len() > earlier {
+            self.check_literal_argument(name, &call.args);
         }
+        typed
+    }
+
+    /// Kubernetes tries the first argument of these if it is a literal. In `matches(text, pattern)` that is the text.
+    fn check_literal_argument(&mut self, name: &str, arguments: &[IdedExpr]) {
+        let Some(IdedExpr { id, expr: Expr::Literal(LiteralValue::String(text)) }) = arguments.first() else {
+            return;
+        };
+        let text = text.inner();
+        let unreadable = |kind: Kind| format!("type conversion error from 'string' to '{}'", kind.name());
+        let (function, message) = match name {
+            "matches" if let Err(message) = Pattern::compile(text) => ("matches", message),
+            "duration" if duration::parse(text).is_none() => ("duration", unreadable(Kind::Duration)),
+            "timestamp" if Timestamp::parse(text).is_none() => ("timestamp", unreadable(Kind::Timestamp)),
+            _ => return,
+        };
+        self.complain_at(Stage::Argument(function), *id, message);
     }
 
     fn check_template(&mut self, id: u64, template: &Expr, values: &Expr) {
@@ -68,7 +89,7 @@ impl Compiler<'_> {
         };
         let kinds: Vec<_> = values.elements.iter().map(|value| self.formatted_kind(value)).collect();
         if let Err(fault) = template::check(template.inner(), &kinds) {
-            self.complain(id, fault.to_string());
+            self.complain_at(Stage::Literals, id, fault.to_string());
         }
     }
 
@@ -105,8 +126,10 @@ impl Compiler<'_> {
         arguments: Vec<Typed>,
     ) -> Typed {
         let (nodes, types): (Vec<_>, Vec<_>) = arguments.into_iter().unzip();
-        let (mut fitting, mut result) = (Vec::new(), None);
-        for overload in function.overloads.iter().filter(|overload| overload.is_member == is_member) {
+        let libraries = self.environment.libraries;
+        let mut fitting = Vec::new();
+        let mut result = None;
+        for overload in function.overloads_in(libraries).filter(|overload| overload.is_member == is_member) {
             if let Some(of) = self.types.apply(&types, &overload.parameters, &overload.result) {
                 fitting.push(overload);
                 result = Some(if result.is_none_or(|earlier| earlier == of) { of } else { Type::Dyn });
@@ -123,7 +146,10 @@ impl Compiler<'_> {
                 format!("found no matching overload for '{}' applied to '{signature}'", function.name),
             );
         }
-        let dispatch = Dispatch::new(function, &fitting, nodes.len());
+        let dispatch = Dispatch::new(function, libraries, &fitting, nodes.len());
+        if let Some(checked) = &mut self.checked {
+            checked.calls.insert(id, (function, fitting));
+        }
         (self.plan(id, function.name, dispatch, nodes), result.unwrap_or(Type::Dyn))
     }
 
@@ -165,23 +191,22 @@ impl Compiler<'_> {
         {
             match Pattern::compile(source) {
                 Ok(pattern) => *argument = Node::Const(Opaque::Pattern(Box::new(pattern)).into()),
-                Err(message) => self.complain(id, message),
+                Err(message) => self.complain_at(Stage::Plan, id, message),
             }
             dispatch.stop_at_first_error();
         }
-        let known: Option<Vec<_>> = arguments.iter().map(Node::known).collect();
-        if let Some((values, costs)) = known.map(|known| {
-            known.into_iter().map(|(value, cost)| (value.clone(), cost)).unzip::<_, _, Vec<_>, Vec<_>>()
-        }) {
+        if let Some(known) = arguments.iter().map(Node::known).collect::<Option<Vec<_>>>() {
+            let values: Vec<_> = known.iter().map(|(value, _)| (*value).clone()).collect();
+            let cost: u64 = known.iter().map(|(_, cost)| cost).sum();
             let is_conversion =
                 CONVERSIONS.contains(&name) && arguments.iter().all(|argument| argument.constant().is_some());
             self.constants.forget_cost();
             match dispatch.invoke(&values, None, &mut self.constants) {
                 Ok(value) if is_conversion => return Node::Const(value),
-                Ok(value) => return Node::Folded(value, costs.iter().sum::<u64>() + self.constants.cost()),
+                Ok(value) => return Node::Folded(value, cost + self.constants.cost()),
                 Err(fault) => {
                     if let (true, Ok(error)) = (is_conversion, self.constants.absorb(fault)) {
-                        self.complain(id, error.to_string());
+                        self.complain_at(Stage::Plan, id, error.to_string());
                     }
                 }
             }

@@ -5,6 +5,7 @@ use cel::common::ast::{EntryExpr, ListExpr, MapExpr, StructExpr};
 
 use super::names::is_patch_object;
 use super::{Compiler, Typed};
+use crate::cel::error::Stage;
 use crate::cel::node::{Entry, Node};
 use crate::cel::types::{Kind, Type};
 use crate::cel::value::{Dict, Key, Val};
@@ -22,13 +23,16 @@ impl Compiler<'_> {
             self.formatted.insert(value.id, kind);
         }
         if optional && of.kind().is_some_and(|kind| kind != Kind::Optional) {
-            self.mismatch(value.id, &Type::of(Kind::Optional, [of.clone()]), &of);
+            self.mismatch(Stage::Check, value.id, &Type::of(Kind::Optional, [of.clone()]), &of);
         }
         (node, if optional { of.parameter(0) } else { of })
     }
 
     fn widen(&mut self, column: &mut Column, id: u64, of: Type) {
-        let Some((first, joined)) = column else { return *column = Some((of.clone(), of)) };
+        let Some((first, joined)) = column else {
+            *column = Some((of.clone(), of));
+            return;
+        };
         *joined = self.types.join(joined, &of);
         if !self.in_format {
             self.alike.push((first.clone(), of, id));
@@ -42,15 +46,17 @@ impl Compiler<'_> {
     /// Kubernetes refuses literals that mix types. That is known only once all types are.
     pub(super) fn check_literals(&mut self) {
         for (first, other, id) in std::mem::take(&mut self.alike) {
-            let (first, other) = (self.types.finish(&first), self.types.finish(&other));
+            let first = self.types.finish(&first);
+            let other = self.types.finish(&other);
             if first != other && [&first, &other].iter().any(|of| of.kind() != Some(Kind::Type)) {
-                self.mismatch(id, &first, &other);
+                self.mismatch(Stage::Literals, id, &first, &other);
             }
         }
     }
 
     pub(super) fn list(&mut self, list: &ListExpr) -> Typed {
-        let (mut column, mut entries) = (None, Vec::new());
+        let mut column = None;
+        let mut entries = Vec::new();
         for (index, element) in list.elements.iter().enumerate() {
             let optional = list.optional_indices.binary_search(&index).is_ok();
             let (value, of) = self.entry(element, optional);
@@ -63,7 +69,9 @@ impl Compiler<'_> {
     }
 
     pub(super) fn map(&mut self, map: &MapExpr) -> Typed {
-        let (mut keys, mut values, mut entries) = (None, None, Vec::new());
+        let mut keys = None;
+        let mut values = None;
+        let mut entries = Vec::new();
         for entry in &map.entries {
             let EntryExpr::MapEntry(entry) = &entry.expr else { continue };
             let (key, of) = self.expression(&entry.key);
@@ -83,7 +91,7 @@ impl Compiler<'_> {
 
     pub(super) fn structure(&mut self, id: u64, literal: &StructExpr) -> Typed {
         let name = literal.type_name.trim_start_matches('.');
-        if !self.scope.patch_types || !(name == "JSONPatch" || is_patch_object(name)) {
+        if !self.environment.patch_types || !(name == "JSONPatch" || is_patch_object(name)) {
             return self.undeclared(id, name);
         }
         let mut entries = Vec::new();
@@ -92,7 +100,8 @@ impl Compiler<'_> {
             let (value, found) = self.entry(&field.value, field.optional);
             let expected = self.field_type(entry.id, name, &field.field);
             if !self.types.unify(&expected, &found) {
-                let (field, found) = (&field.field, self.types.resolve(&found));
+                let field = &field.field;
+                let found = self.types.resolve(&found);
                 self.complain(
                     entry.id,
                     format!(

@@ -4,21 +4,21 @@ use cel::IdedExpr;
 use cel::common::ast::Expr;
 
 use super::{Compiler, Local, Typed};
-use crate::cel::library;
+use crate::cel::error::Stage;
 use crate::cel::node::{Loop, LoopKind, Node, Root};
 use crate::cel::types::{Kind, Type};
 use crate::cel::value::Val;
 
 /// The arguments of a comprehension, sorted by their roles.
-struct MacroKind<'e> {
-    kind: LoopKind,
-    names: &'e [IdedExpr],
-    filter: Option<&'e IdedExpr>,
-    body: Option<&'e IdedExpr>,
+pub(super) struct Comprehension<'e> {
+    pub(super) kind: LoopKind,
+    pub(super) names: &'e [IdedExpr],
+    pub(super) filter: Option<&'e IdedExpr>,
+    pub(super) body: Option<&'e IdedExpr>,
 }
 
-impl<'e> MacroKind<'e> {
-    fn of(name: &str, arguments: &'e [IdedExpr]) -> Option<Self> {
+impl<'e> Comprehension<'e> {
+    pub(super) fn of(name: &str, arguments: &'e [IdedExpr]) -> Option<Self> {
         let (kind, names) = match (name, arguments.len()) {
             ("all", count @ (2 | 3)) => (LoopKind::All, count - 1),
             ("exists", count @ (2 | 3)) => (LoopKind::Exists, count - 1),
@@ -53,11 +53,11 @@ impl Compiler<'_> {
             ("optMap" | "optFlatMap", [variable, body]) => {
                 self.map_optional(id, name == "optMap", target, variable, body)
             }
-            ("sortBy", [_, _]) => self.sort_by(id, target, &MacroKind::of("map", arguments)?)?,
+            ("sortBy", [_, _]) => self.sort_by(id, target, &Comprehension::of("map", arguments)?)?,
             _ => {
-                let shape = MacroKind::of(name, arguments)?;
+                let parts = Comprehension::of(name, arguments)?;
                 let range = self.expression(target);
-                self.comprehension(target.id, range, &shape)
+                self.comprehension(target.id, range, &parts)
             }
         })
     }
@@ -79,8 +79,9 @@ impl Compiler<'_> {
         self.locals.push(Local { name: String::new(), of: Type::Dyn, is_lazy: false });
     }
 
-    fn comprehension(&mut self, id: u64, (range, of): Typed, shape: &MacroKind) -> Typed {
-        let (of, pairs) = (self.types.resolve(&of), shape.names.len() == 2);
+    fn comprehension(&mut self, id: u64, (range, of): Typed, parts: &Comprehension) -> Typed {
+        let of = self.types.resolve(&of);
+        let pairs = parts.names.len() == 2;
         let variables = match of.kind() {
             Some(Kind::List) if pairs => [Kind::Int.into(), of.parameter(0)],
             Some(Kind::List | Kind::Map) => [of.parameter(0), of.parameter(1)],
@@ -95,7 +96,7 @@ impl Compiler<'_> {
             }
         };
         let outer = self.locals.len();
-        for (name, of) in shape.names.iter().zip(&variables) {
+        for (name, of) in parts.names.iter().zip(&variables) {
             self.declare(name, of.clone(), false);
         }
         if let Some([first, second]) = self.locals.get(outer..)
@@ -103,9 +104,9 @@ impl Compiler<'_> {
         {
             self.complain(id, format!("duplicate variable name: {}", first.name));
         }
-        let filter = shape.filter.map(|filter| self.condition(filter));
+        let filter = parts.filter.map(|filter| self.condition(filter));
         let [key, _] = variables;
-        let (body, result) = match (shape.kind, shape.body) {
+        let (body, result) = match (parts.kind, parts.body) {
             (_, None) => (Node::Const(Val::Null), Kind::Bool.into()),
             (LoopKind::All | LoopKind::Exists, Some(body)) => (self.condition(body), Kind::Bool.into()),
             (kind, Some(body)) => {
@@ -115,7 +116,7 @@ impl Compiler<'_> {
         };
         self.locals.truncate(outer);
         (
-            Node::Loop(Box::new(Loop { kind: shape.kind, range, pairs, filter, body })),
+            Node::Loop(Box::new(Loop { kind: parts.kind, range, pairs, filter, body })),
             self.types.resolve(&result),
         )
     }
@@ -126,7 +127,7 @@ impl Compiler<'_> {
             LoopKind::MapEntries => {
                 let map = Type::of(Kind::Map, [self.types.fresh(), self.types.fresh()]);
                 if !self.types.unify(&body, &map) {
-                    self.mismatch(id, &map, &body);
+                    self.mismatch(Stage::Check, id, &map, &body);
                 }
                 map
             }
@@ -160,14 +161,14 @@ impl Compiler<'_> {
         let contents = self.types.fresh();
         let optional = Type::of(Kind::Optional, [contents.clone()]);
         if !self.types.unify(of, &optional) {
-            self.mismatch(id, &optional, of);
+            self.mismatch(Stage::Check, id, &optional, of);
         }
         self.types.resolve(&contents)
     }
 
     /// Binds the list, maps it to its keys, and sorts the one by the other.
-    fn sort_by(&mut self, id: u64, target: &IdedExpr, keys: &MacroKind) -> Option<Typed> {
-        let function = library::function("@sortByAssociatedKeys")?;
+    fn sort_by(&mut self, id: u64, target: &IdedExpr, keys: &Comprehension) -> Option<Typed> {
+        let function = self.function("@sortByAssociatedKeys")?;
         let (list, of) = self.expression(target);
         let slot = self.locals.len();
         let bound = || (Node::path(Root::Local(slot), 1), of.clone());

@@ -3,22 +3,30 @@
 
 mod access;
 mod calls;
+mod estimate;
 mod literals;
 mod macros;
+mod mistakes;
 mod names;
 mod unify;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use cel::IdedExpr;
 use cel::common::ast::{Expr, LiteralValue};
+use ecow::EcoString;
 
+use self::estimate::Checked;
+use self::mistakes::{Mistake, of_the_whole};
 use self::unify::Unifier;
+use super::decl_type::DeclType;
+use super::environment::Environment;
+use super::error::{CompileError, Stage};
 use super::meter::Meter;
-use super::node::Node;
+use super::node::{Node, Plan, Variables};
 use super::types::{Kind, Type};
 use super::value::{Val, text};
-use super::{CompileError, Environment, Variables};
 
 /// Kubernetes' limits on an expression, in code points and in levels of each kind of nesting.
 const MAX_LENGTH: usize = 100_000;
@@ -28,56 +36,60 @@ pub(super) const MAX_NESTING: usize = 280;
 /// The parser takes much stack for each level. Only the pages that it touches become memory.
 const COMPILER_STACK: usize = 128 << 20;
 
-/// An expression that is ready to run.
-#[derive(Debug)]
-pub(super) struct Plan {
-    pub(super) node: Node,
-    pub(super) result: Type,
-    pub(super) depth: usize,
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Run,
+    /// To run, and to know the estimated cost.
+    Estimate,
 }
 
-pub(super) fn compile(source: &str, scope: Environment, variables: &Variables) -> Result<Plan, CompileError> {
-    let (plan, mistake) = compile_leniently(source, scope, variables)?;
-    mistake.map_or(Ok(plan), Err)
+pub(super) fn compile(
+    source: &str,
+    environment: &Environment,
+    variables: &Variables,
+    purpose: Purpose,
+) -> Result<Plan, CompileError> {
+    let (plan, error) = compile_leniently(source, environment, variables, purpose)?;
+    error.map_or(Ok(plan), Err)
 }
 
-/// Where the text parses there is always a plan. It may come with a mistake that Kubernetes refuses.
+/// Where the text parses there is always a plan. It may come with mistakes that Kubernetes refuses.
 pub(super) fn compile_leniently(
     source: &str,
-    scope: Environment,
+    environment: &Environment,
     variables: &Variables,
+    purpose: Purpose,
 ) -> Result<(Plan, Option<CompileError>), CompileError> {
     let length = text::length(source);
     if length > MAX_LENGTH {
-        let message = format!("expression code point size exceeds limit: size: {length}, limit {MAX_LENGTH}");
-        return Err(located(source, 0, message));
+        return Err(of_the_whole(format!(
+            "expression code point size exceeds limit: size: {length}, limit {MAX_LENGTH}"
+        )));
     }
     std::thread::scope(|threads| {
         let thread = std::thread::Builder::new().name("cel-compile".into()).stack_size(COMPILER_STACK);
-        let started = thread.spawn_scoped(threads, || translate(source, scope, variables));
-        let thread =
-            started.map_err(|error| located(source, 0, format!("cannot start the compiler: {error}")))?;
-        thread.join().unwrap_or_else(|_| Err(located(source, 0, "Syntax error: the parser gave up".into())))
+        let started = thread.spawn_scoped(threads, || translate(source, environment, variables, purpose));
+        let thread = started.map_err(|error| of_the_whole(format!("cannot start the compiler: {error}")))?;
+        thread.join().unwrap_or_else(|_| Err(of_the_whole("Syntax error: the parser gave up".into())))
     })
 }
 
 fn translate(
     source: &str,
-    scope: Environment,
+    environment: &Environment,
     variables: &Variables,
+    purpose: Purpose,
 ) -> Result<(Plan, Option<CompileError>), CompileError> {
     let parser =
         cel::Env::default().parser().enable_ident_escape_syntax(true).max_recursion_depth(MAX_PARSER_DEPTH);
-    let (tree, positions) = parser.parse_with_source_info(source).map_err(|failure| {
-        let (position, message) =
-            failure.errors.into_iter().next().map(|first| (first.pos, first.msg)).unwrap_or_default();
-        let [line, column] = [position.0, position.1].map(|number| number.max(1).unsigned_abs());
-        CompileError::Invalid { line, column, message }
-    })?;
+    let (tree, positions) = parser.parse_with_source_info(source).map_err(mistakes::syntax_error)?;
     let mut compiler = Compiler {
-        scope,
+        environment,
         variables,
         types: Unifier::default(),
+        objects: HashMap::new(),
+        slots: Vec::new(),
+        checked: (purpose == Purpose::Estimate).then(Checked::default),
         constants: Meter::for_constants(),
         locals: Vec::new(),
         alike: Vec::new(),
@@ -85,24 +97,18 @@ fn translate(
         formatted: HashMap::new(),
         depth: 0,
         deepest: 0,
-        mistake: None,
+        mistakes: Vec::new(),
     };
     let (node, result) = compiler.expression(&tree);
     compiler.check_literals();
-    let result = compiler.types.finish(&result);
+    let result = names::declared(&compiler.types.finish(&result), 0);
+    let estimated_cost = compiler.estimate(&tree);
     if compiler.types.is_exhausted() {
-        return Err(located(source, 0, "the types of this expression are too complex".into()));
+        return Err(of_the_whole("the types of this expression are too complex".into()));
     }
-    let mistake = compiler.mistake.map(|(id, message)| {
-        located(source, positions.offset_for(id).map_or(0, |(start, _)| start as usize), message)
-    });
-    Ok((Plan { node, result: names::declared(&result, 0), depth: compiler.deepest + 1 }, mistake))
-}
-
-fn located(source: &str, offset: usize, message: String) -> CompileError {
-    let before = source.split_at(source.floor_char_boundary(offset)).0;
-    let column = text::length(before.rsplit('\n').next().unwrap_or_default()) + 1;
-    CompileError::Invalid { line: before.matches('\n').count() + 1, column, message }
+    let offset_of = |id| positions.offset_for(id).map_or(0, |(start, _)| start as usize);
+    let plan = Plan { node, result, depth: compiler.deepest + 1, slots: compiler.slots, estimated_cost };
+    Ok((plan, mistakes::to_error(compiler.mistakes, source, offset_of)))
 }
 
 /// A planned part and its type.
@@ -115,9 +121,15 @@ struct Local {
 }
 
 struct Compiler<'c> {
-    scope: Environment,
+    environment: &'c Environment,
     variables: &'c Variables,
     types: Unifier,
+    /// The declared object types that have come up, by name.
+    objects: HashMap<EcoString, Arc<DeclType>>,
+    /// The documents that have been named.
+    slots: Vec<usize>,
+    /// Kept only for an estimate.
+    checked: Option<Checked>,
     /// Bounds the work of computing constants.
     constants: Meter<'static>,
     /// The variables of the comprehensions around this point, by slot.
@@ -130,8 +142,7 @@ struct Compiler<'c> {
     formatted: HashMap<u64, Kind>,
     depth: usize,
     deepest: usize,
-    /// The first mistake, and the id of the node that has it.
-    mistake: Option<(u64, String)>,
+    mistakes: Vec<Mistake>,
 }
 
 impl Compiler<'_> {
@@ -155,34 +166,26 @@ impl Compiler<'_> {
             }
         };
         self.depth -= 1;
+        if let Some(checked) = &mut self.checked {
+            checked.types.insert(id, typed.1.clone());
+        }
         typed
-    }
-
-    fn complain(&mut self, id: u64, message: String) {
-        self.mistake.get_or_insert((id, message));
-    }
-
-    /// Complains, and gives a stand-in that fails if it is ever run.
-    fn refuse(&mut self, id: u64, message: String) -> Typed {
-        self.complain(id, message);
-        (Node::Logic { decisive: true, terms: vec![Node::Const(Val::Null)] }, Type::Dyn)
-    }
-
-    fn undeclared(&mut self, id: u64, name: &str) -> Typed {
-        self.refuse(id, format!("undeclared reference to '{name}' (in container '')"))
-    }
-
-    fn mismatch(&mut self, id: u64, expected: &Type, found: &Type) {
-        let (expected, found) = (self.types.resolve(expected), self.types.resolve(found));
-        self.complain(id, format!("expected type '{expected}' but found '{found}'"));
     }
 
     fn condition(&mut self, expression: &IdedExpr) -> Node {
         let (node, found) = self.expression(expression);
         if !self.types.unify(&found, &Kind::Bool.into()) {
-            self.mismatch(expression.id, &Kind::Bool.into(), &found);
+            self.mismatch(Stage::Check, expression.id, &Kind::Bool.into(), &found);
         }
         node
+    }
+
+    fn estimate(&mut self, tree: &IdedExpr) -> Option<u64> {
+        let mut checked = self.checked.take().filter(|_| self.mistakes.is_empty())?;
+        for of in checked.types.values_mut() {
+            *of = self.types.finish(of);
+        }
+        Some(estimate::max_cost(tree, &checked, &self.environment.documents.first()?.of))
     }
 }
 

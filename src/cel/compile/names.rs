@@ -1,8 +1,13 @@
 //! The names that an expression can use, and the fields of the declared types.
 
+use std::sync::Arc;
+
+use ecow::{EcoString, eco_format};
+
 use super::{Compiler, Typed};
-use crate::cel::Input;
-use crate::cel::node::{Node, Root};
+use crate::cel::decl_type::{DeclType, Form};
+use crate::cel::environment::{Document, Reading};
+use crate::cel::node::{Node, Root, TypedInput};
 use crate::cel::types::{Kind, Type};
 use crate::cel::value::Val;
 
@@ -15,36 +20,6 @@ const NAMED_KINDS: [Kind; 15] = {
     use Kind::*;
     [Null, Bool, Int, Uint, Double, String, Bytes, List, Map, Type, Optional, Timestamp, Duration, Ip, Cidr]
 };
-
-/// An object type, some of its fields, and their type.
-const FIELDS: &[(&str, &str, &str)] = &[
-    ("kubernetes.AdmissionRequest", "kind requestKind", "kubernetes.GroupVersionKind"),
-    ("kubernetes.AdmissionRequest", "resource requestResource", "kubernetes.GroupVersionResource"),
-    ("kubernetes.AdmissionRequest", "subResource requestSubResource name namespace operation", "string"),
-    ("kubernetes.AdmissionRequest", "userInfo", "kubernetes.UserInfo"),
-    ("kubernetes.AdmissionRequest", "dryRun", "bool"),
-    ("kubernetes.AdmissionRequest", "options", "dyn"),
-    ("kubernetes.GroupVersionKind", "group version kind", "string"),
-    ("kubernetes.GroupVersionResource", "group version resource", "string"),
-    ("kubernetes.UserInfo", "username uid", "string"),
-    ("kubernetes.UserInfo", "groups", "list(string)"),
-    ("kubernetes.UserInfo", "extra", "map(string, list(string))"),
-    ("kubernetes.Namespace", "metadata", "kubernetes.NamespaceMetadata"),
-    ("kubernetes.Namespace", "spec", "kubernetes.NamespaceSpec"),
-    ("kubernetes.Namespace", "status", "kubernetes.NamespaceStatus"),
-    ("kubernetes.NamespaceMetadata", "name generateName namespace UID resourceVersion", "string"),
-    ("kubernetes.NamespaceMetadata", "labels annotations", "map(string, string)"),
-    ("kubernetes.NamespaceMetadata", "creationTimestamp deletionTimestamp", "timestamp"),
-    ("kubernetes.NamespaceMetadata", "deletionGracePeriodSeconds generation", "int"),
-    ("kubernetes.NamespaceMetadata", "finalizers", "list(string)"),
-    ("kubernetes.NamespaceSpec", "finalizers", "list(string)"),
-    ("kubernetes.NamespaceStatus", "conditions", "list(kubernetes.NamespaceCondition)"),
-    ("kubernetes.NamespaceStatus", "phase", "string"),
-    ("kubernetes.NamespaceCondition", "status type message reason", "string"),
-    ("kubernetes.NamespaceCondition", "lastTransitionTime", "timestamp"),
-    ("JSONPatch", "op path from", "string"),
-    ("JSONPatch", "value", "dyn"),
-];
 
 /// Whether this names the patched object or a part of it, which may have any field.
 pub(super) fn is_patch_object(name: &str) -> bool {
@@ -82,15 +57,14 @@ impl Compiler<'_> {
             let root = if local.is_lazy { Root::LazyLocal(slot) } else { Root::Local(slot) };
             return Some((Node::path(root, 1), local.of.clone()));
         }
+        let environment = self.environment;
+        if let Some(document) = environment.documents.iter().find(|document| document.name == name) {
+            return Some(self.document(document));
+        }
         let (root, of) = match name {
-            "object" => (Root::Input(Input::Object), "dyn"),
-            "oldObject" => (Root::Input(Input::OldObject), "dyn"),
-            "params" if self.scope.params => (Root::Input(Input::Params), "dyn"),
-            "request" => (Root::Input(Input::Request), "kubernetes.AdmissionRequest"),
-            "namespaceObject" => (Root::Input(Input::NamespaceObject), "kubernetes.Namespace"),
-            "variables" => (Root::Variables(self.variables.0.len()), VARIABLES),
-            "authorizer" if self.scope.authorizer => (Root::Authorizer, "authorizer"),
-            "authorizer.requestResource" if self.scope.authorizer => (Root::RequestResource, "resource"),
+            "variables" if environment.variables => (Root::Variables(self.variables.len()), VARIABLES),
+            "authorizer" if environment.authorizer => (Root::Authorizer, "authorizer"),
+            "authorizer.requestResource" if environment.authorizer => (Root::RequestResource, "resource"),
             _ => {
                 let kind = NAMED_KINDS.into_iter().find(|kind| kind.name() == name)?;
                 return Some((Node::Const(Val::Type(name.into())), Type::of(Kind::Type, [kind.into()])));
@@ -99,17 +73,70 @@ impl Compiler<'_> {
         Some((Node::path(root, 1), Type::parse(of)))
     }
 
+    fn document(&mut self, document: &Document) -> Typed {
+        let Document { name, slot, reading, .. } = *document;
+        if !self.slots.contains(&slot) {
+            self.slots.push(slot);
+        }
+        // Documents that share a type share its name too.
+        let first = self.environment.documents.iter().find(|other| Arc::ptr_eq(&other.of, &document.of));
+        let mut of = self.static_type(&document.of, first.unwrap_or(document).name.into());
+        if matches!(reading, Reading::Optional | Reading::DeclaredOptional) {
+            of = Type::of(Kind::Optional, [of]);
+        }
+        let root = match reading {
+            Reading::Json => Root::Input(slot),
+            _ => Root::Typed(TypedInput {
+                name,
+                slot,
+                of: document.of.clone(),
+                optional: reading == Reading::Optional,
+            }),
+        };
+        (Node::path(root, 1), of)
+    }
+
+    /// An object type without a name is called after its `path`.
+    fn static_type(&mut self, of: &Arc<DeclType>, path: EcoString) -> Type {
+        match &of.form {
+            Form::Dyn => Type::Dyn,
+            Form::Bool => Kind::Bool.into(),
+            Form::Int => Kind::Int.into(),
+            Form::Double => Kind::Double.into(),
+            Form::String => Kind::String.into(),
+            Form::Bytes => Kind::Bytes.into(),
+            Form::Duration => Kind::Duration.into(),
+            Form::Date | Form::DateTime => Kind::Timestamp.into(),
+            Form::List(item, _) => Type::of(Kind::List, [self.static_type(item, eco_format!("{path}.@idx"))]),
+            Form::Map(value) => Type::of(
+                Kind::Map,
+                [Kind::String.into(), self.static_type(value, eco_format!("{path}.@elem"))],
+            ),
+            Form::Object(name, _) => {
+                let name = name.map_or(path, EcoString::from);
+                self.objects.insert(name.clone(), of.clone());
+                Type::Object(name)
+            }
+        }
+    }
+
     pub(super) fn field_type(&mut self, id: u64, object: &str, field: &str) -> Type {
-        let found = if object == VARIABLES {
-            let variable =
-                self.variables.position(field, usize::MAX).and_then(|index| self.variables.0.get(index));
-            variable
-                .map(|variable| variable.plan.as_ref().map_or(Type::Dyn, |plan| variable_type(&plan.result)))
-        } else if is_patch_object(object) {
-            Some(Type::Dyn)
-        } else {
-            let row = FIELDS.iter().find(|row| row.0 == object && row.1.split(' ').any(|name| name == field));
-            row.map(|row| Type::parse(row.2))
+        let found = match object {
+            VARIABLES => {
+                let index = self.variables.position(field, usize::MAX);
+                let variable = index.and_then(|index| self.variables.0.get(index));
+                variable.map(|variable| {
+                    variable.plan.as_ref().map_or(Type::Dyn, |plan| variable_type(&plan.result))
+                })
+            }
+            "JSONPatch" if matches!(field, "op" | "path" | "from") => Some(Kind::String.into()),
+            "JSONPatch" if field == "value" => Some(Type::Dyn),
+            _ if is_patch_object(object) => Some(Type::Dyn),
+            _ => {
+                let holder = self.objects.get(object).cloned();
+                let declared = holder.as_ref().and_then(|holder| holder.field(field));
+                declared.map(|(name, of)| self.static_type(of, eco_format!("{object}.{name}")))
+            }
         };
         found.unwrap_or_else(|| self.refuse(id, format!("undefined field '{field}'")).1)
     }

@@ -1,8 +1,8 @@
 //! List, map and object literals.
 
 use super::Evaluation;
+use crate::cel::fault::Fault;
 use crate::cel::library::cost::{NEW_LIST, NEW_MAP, NEW_STRUCT};
-use crate::cel::meter::Fault;
 use crate::cel::node::{Entry, Node};
 use crate::cel::value::{Dict, Key, ListBuilder, Outcome, Val};
 use crate::object::Text;

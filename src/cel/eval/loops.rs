@@ -4,8 +4,8 @@
 //! every operator around it. These loops have no such variable, but charge the same.
 
 use super::Evaluation;
+use crate::cel::fault::Fault;
 use crate::cel::library::cost::NEW_LIST;
-use crate::cel::meter::Fault;
 use crate::cel::node::{Loop, LoopKind, Node};
 use crate::cel::value::{Dict, Key, ListBuilder, Members, Outcome, Val};
 
@@ -77,20 +77,34 @@ impl<'a> Evaluation<'a> {
             self.locals.push(second);
         }
         let result = if is_quantifier {
-            self.test(&plan.body)
-                .map(|value| gathered.hits += usize::from(value == (plan.kind == LoopKind::Exists)))
+            self.quantify(plan, gathered)
         } else {
             self.gather(plan, outer - self.frame, gathered)
         };
         self.locals.truncate(outer);
-        result.or_else(|fault| self.defer(fault, &mut gathered.error)).map(|()| true)
+        if let Err(fault) = result {
+            self.defer(fault, &mut gathered.error)?;
+        }
+        Ok(true)
+    }
+
+    #[inline]
+    fn quantify(&mut self, plan: &'a Loop, gathered: &mut Gathered<'a>) -> Result<(), Fault> {
+        if self.test(&plan.body)? == (plan.kind == LoopKind::Exists) {
+            gathered.hits += 1;
+        }
+        Ok(())
     }
 
     fn gather(&mut self, plan: &'a Loop, slot: usize, gathered: &mut Gathered<'a>) -> Result<(), Fault> {
         self.meter.work(1)?;
         if let Some(filter) = &plan.filter {
             // A filter's error replaces any earlier one.
-            if !self.test(filter).inspect_err(|_| gathered.error = None)? {
+            let passes = self.test(filter);
+            if passes.is_err() {
+                gathered.error = None;
+            }
+            if !passes? {
                 return Ok(());
             }
         }

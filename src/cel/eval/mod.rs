@@ -1,17 +1,20 @@
 //! Runs planned expressions.
 
+mod blame;
 mod build;
 mod loops;
 mod path;
 mod variables;
 
-use super::EvalError;
+pub(crate) use self::blame::Observation;
+use super::error::EvalError;
+use super::fault::{Cause, Fault};
 use super::inputs::Inputs;
 use super::library::{cost, equal};
-use super::meter::{Cause, Fault, Meter};
-use super::node::{Call, Node};
+use super::meter::Meter;
+use super::node::{Call, Node, Variables};
 use super::pace::Pace;
-use super::program::{Program, Variables};
+use super::program::Program;
 use super::value::export::export;
 use super::value::{Dict, Members, Opaque, Outcome, Val};
 use crate::object::Value;
@@ -36,8 +39,18 @@ pub(crate) struct Evaluation<'a> {
 
 impl<'a> Evaluation<'a> {
     pub(crate) fn new(inputs: &'a dyn Inputs, variables: &'a Variables, budget: u64, pace: &'a Pace) -> Self {
-        let (meter, computed, locals) = (Meter::new(pace, 0), Vec::new(), Vec::new());
-        Self { inputs, variables, pace, budget, meter, computed, retained: 0, locals, frame: 0, depth: 0 }
+        Self {
+            inputs,
+            variables,
+            pace,
+            budget,
+            meter: Meter::new(pace, 0),
+            computed: Vec::new(),
+            retained: 0,
+            locals: Vec::new(),
+            frame: 0,
+            depth: 0,
+        }
     }
 
     /// Runs a program, and charges it and the variables that it computed to the budget.
@@ -46,7 +59,11 @@ impl<'a> Evaluation<'a> {
             self.run(&program.plan).and_then(|value| export(&value, program.result, &mut self.meter));
         result.map_err(|fault| match *fault.0 {
             Cause::Leave(error) => error,
-            _ => EvalError::Failed { expression: program.source().into(), cause: fault.to_string() },
+            _ => EvalError::Failed {
+                expression: program.source().into(),
+                cause: fault.to_string(),
+                kind: fault.kind(),
+            },
         })
     }
 

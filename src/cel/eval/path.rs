@@ -1,8 +1,8 @@
 //! Fields, indexes and optionals.
 
 use super::Evaluation;
-use crate::cel::meter::Fault;
-use crate::cel::node::{Node, Path, Root, StepKey};
+use crate::cel::fault::Fault;
+use crate::cel::node::{Node, Path, Root, StepKey, TypedInput};
 use crate::cel::value::{Members, Opaque, Outcome, Val};
 use crate::object::Value;
 
@@ -61,7 +61,7 @@ impl<'a> Evaluation<'a> {
     #[inline]
     fn follow(&self, path: &'a Path) -> Option<(Option<&'a Value>, usize)> {
         let mut map = match &path.root {
-            Root::Input(input) => self.inputs.document(*input).as_map()?,
+            Root::Input(slot) => self.inputs.document(*slot).as_map()?,
             Root::Local(slot) => match self.locals.get(self.frame + slot)? {
                 Val::DocumentMap(map) => *map,
                 _ => return None,
@@ -80,13 +80,15 @@ impl<'a> Evaluation<'a> {
 
     #[inline]
     fn settle<T>(&mut self, path: &Path, steps: usize, result: T) -> Result<T, Fault> {
-        self.meter.charge(path.cost + steps as u64).map(|()| result)
+        self.meter.charge(path.cost + steps as u64)?;
+        Ok(result)
     }
 
     #[inline]
     fn root(&mut self, root: &'a Root) -> Outcome<'a> {
         match root {
-            Root::Input(input) => Ok(self.inputs.document(*input).into()),
+            Root::Input(slot) => Ok(self.inputs.document(*slot).into()),
+            Root::Typed(input) => self.typed_input(input),
             Root::Local(slot) => Ok(self.local(*slot)),
             Root::LazyLocal(slot) => self.lazy_local(*slot),
             Root::Variables(visible) => Ok(Val::Variables(*visible)),
@@ -97,6 +99,21 @@ impl<'a> Evaluation<'a> {
             Root::Choice(parts) => self.choose(parts),
             Root::Node(node) => self.eval(node),
         }
+    }
+
+    fn typed_input(&self, input: &'a TypedInput) -> Outcome<'a> {
+        let document = self.inputs.document(input.slot);
+        let value = (!document.is_null()).then(|| Val::typed(document, Some(&input.of)));
+        if input.optional {
+            return Val::optional(value);
+        }
+        value.ok_or_else(|| format!("no such attribute(s): {}", input.name).into())
+    }
+
+    /// What a path leads to, even one of `has`.
+    pub(super) fn target(&mut self, path: &'a Path) -> Option<Val<'a>> {
+        let start = self.root(&path.root).ok()?;
+        path.steps.iter().try_fold(start, |from, step| self.step(&from, &step.key, true).ok()?)
     }
 
     #[inline]
@@ -222,7 +239,7 @@ impl<'a> Evaluation<'a> {
             Found::Present(value) => value,
             Found::Absent => return self.meter.charge(1).map(|()| Val::None),
             Found::Plain(value) => {
-                return Err(format!("no such overload: hasValue({})", value.type_name()).into());
+                return Err(Fault::no_overload_of(format_args!("hasValue({})", value.type_name())));
             }
         };
         let outer = self.locals.len();

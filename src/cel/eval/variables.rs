@@ -4,9 +4,10 @@ use std::mem::replace;
 
 use super::Evaluation;
 use crate::cel::EvalError;
-use crate::cel::compile::{MAX_NESTING, Plan};
-use crate::cel::meter::{Cause, Fault, Meter};
-use crate::cel::program::Variable;
+use crate::cel::compile::MAX_NESTING;
+use crate::cel::fault::{Cause, Fault};
+use crate::cel::meter::Meter;
+use crate::cel::node::{Plan, Variable};
 use crate::cel::value::Outcome;
 use crate::object::quote;
 
@@ -22,7 +23,7 @@ impl<'a> Evaluation<'a> {
             };
             match outcome.as_ref().map_err(|fault| &*fault.0) {
                 Err(Cause::Needs(index)) => waiting.push(*index),
-                Ok(_) | Err(Cause::Error(_)) if waiting.pop().is_some() => {}
+                Ok(_) | Err(Cause::Error(..)) if !waiting.is_empty() => waiting.truncate(waiting.len() - 1),
                 _ => return outcome,
             }
         }
@@ -63,7 +64,9 @@ impl<'a> Evaluation<'a> {
                 return Err(Cause::Needs(index).into());
             }
             Ok(plan) => match self.enter(plan) {
-                (Err(fault), _) if matches!(*fault.0, Cause::Error(_) | Cause::Cancelled(_)) => {
+                (Err(fault), _)
+                    if matches!(*fault.0, Cause::Error(..) | Cause::Cancelled(_) | Cause::CostLimit) =>
+                {
                     failure(format!("evaluate: {fault}"))
                 }
                 (outcome, memory) => {

@@ -1,6 +1,6 @@
 //! The arguments of a call, read by type. A receiver is the first.
 
-use crate::cel::meter::Fault;
+use crate::cel::fault::Fault;
 use crate::cel::value::{Items, Opaque, Val};
 
 #[derive(Clone, Copy)]

@@ -2,7 +2,8 @@
 
 use super::cost::{NEW_LIST, NEW_STRUCT, pass};
 use super::{Arguments, Declaration, Price, Run, declare};
-use crate::cel::meter::{Fault, Meter};
+use crate::cel::fault::Fault;
+use crate::cel::meter::Meter;
 use crate::cel::value::{Opaque, Outcome, Val};
 use crate::cel::{Answer, Question, ResourceCheck, ServiceAccount, Subject};
 use crate::object::{Text, syntax};
@@ -72,7 +73,8 @@ fn required(call: Arguments, name: &str, meter: &mut Meter) -> Result<Text, Faul
 }
 
 fn service_account<'a>(call: Arguments<'_, 'a>, _: &mut Meter) -> Outcome<'a> {
-    let (namespace, name) = (call.text(1)?, call.text(2)?);
+    let namespace = call.text(1)?;
+    let name = call.text(2)?;
     if !syntax::dns1123_subdomain(name).is_empty() {
         return Err("Invalid service account name".into());
     }

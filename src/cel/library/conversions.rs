@@ -1,10 +1,11 @@
 //! `int()`, `string()` and the other conversions, which read text as Go does.
 
 use super::operators::{signed, unsigned};
-use super::{Arguments, Check, Declaration, Timestamp, cost, declare, duration};
-use crate::cel::meter::{Fault, Meter};
+use super::{Arguments, Check, Declaration, cost, declare};
+use crate::cel::fault::Fault;
+use crate::cel::meter::Meter;
 use crate::cel::types::Kind;
-use crate::cel::value::{Outcome, Val};
+use crate::cel::value::{Outcome, Timestamp, Val, duration};
 
 const SAME: super::Run = |call, _| Ok(call.get(0).clone());
 
@@ -21,7 +22,8 @@ pub(super) const DECLARATIONS: &[Declaration] = &[
     declare("string", "(bytes) string", to_string).costing(cost::one_pass).when_certain(),
     declare("bytes", "(bytes) bytes", SAME),
     declare("bytes", "(string) bytes", to_bytes).costing(cost::one_pass).when_certain(),
-    declare("duration", "(T) duration", to_duration).over("duration int string"),
+    declare("duration", "(T) duration", to_duration).over("duration string"),
+    declare("duration", "(int) duration", to_duration).only_in(|libraries| !libraries.strict_arguments),
     declare("timestamp", "(T) timestamp", to_timestamp).over("timestamp int string"),
 ];
 

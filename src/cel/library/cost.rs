@@ -35,7 +35,7 @@ pub(super) fn pattern_match(text_length: u64, pattern_length: u64) -> u64 {
 }
 
 /// A call that builds a list, for so many steps.
-pub(super) fn new_list(steps: u64) -> u64 {
+pub(in crate::cel) fn new_list(steps: u64) -> u64 {
     steps.saturating_add(1 + NEW_LIST)
 }
 

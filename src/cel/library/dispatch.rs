@@ -1,7 +1,9 @@
 //! Charges for a call, and hands it to the overload that its arguments fit.
 
 use super::{Arguments, Check, Declaration, Function, Overload, Price, cost};
-use crate::cel::meter::{Cause, Fault, Meter};
+use crate::cel::environment::Libraries;
+use crate::cel::fault::{Cause, Fault};
+use crate::cel::meter::Meter;
 use crate::cel::types::{Kind, Type};
 use crate::cel::value::{Outcome, Val};
 
@@ -21,12 +23,14 @@ impl Dispatch {
     /// `fitting` are the overloads that the static types allow.
     pub(in crate::cel) fn new(
         function: &'static Function,
+        libraries: Libraries,
         fitting: &[&'static Overload],
         arity: usize,
     ) -> Self {
         let is_certain = fitting.len() == 1;
-        let all =
-            || function.overloads.iter().filter(|overload| overload.parameters.len() == arity).collect();
+        let all = || {
+            function.overloads_in(libraries).filter(|overload| overload.parameters.len() == arity).collect()
+        };
         let candidates: Vec<_> = if is_certain { fitting.to_vec() } else { all() };
         let first = fitting.first().or(candidates.first()).map(|overload| overload.declaration);
         let priced = first.filter(|declaration| is_certain || !declaration.price_needs_certainty);
@@ -98,7 +102,7 @@ impl Dispatch {
     #[cold]
     fn no_overload(&self, arguments: Arguments) -> Fault {
         let types: Vec<_> = arguments.0.iter().map(Val::type_name).collect();
-        format!("no such overload: {}({})", self.name, types.join(", ")).into()
+        Fault::no_overload_of(format_args!("{}({})", self.name, types.join(", ")))
     }
 
     #[cold]
@@ -110,8 +114,8 @@ impl Dispatch {
             || super::function(self.name)
                 .is_some_and(|function| function.overloads.iter().any(takes_operand));
         match &*fault.0 {
-            Cause::Error(_) if declaration.check == Check::Operand && !is_known => {
-                format!("no such overload: {}", self.name).into()
+            Cause::Error(..) if declaration.check == Check::Operand && !is_known => {
+                Fault::no_overload_of(self.name)
             }
             _ => fault,
         }

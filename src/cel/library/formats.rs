@@ -1,18 +1,14 @@
 //! Named formats, such as `format.dns1123Label()`.
 
 use super::cost::pattern_match;
-use super::{Arguments, Declaration, Timestamp, Url, declare};
-use crate::cel::meter::{Fault, Meter};
-use crate::cel::value::{Opaque, Outcome, Val};
+use super::{Arguments, Declaration, declare};
+use crate::cel::fault::Fault;
+use crate::cel::meter::Meter;
+use crate::cel::value::formats::{NamedFormat, is_base64, is_date, is_date_and_time, is_uuid};
+use crate::cel::value::{Opaque, Outcome, Url, Val};
 use crate::object::syntax;
 
-#[derive(Debug)]
-pub(in crate::cel) struct NamedFormat {
-    name: &'static str,
-    /// The length of the regex that Kubernetes charges for.
-    weight: u64,
-    complaints: fn(&str) -> Vec<String>,
-}
+const VALIDATE: &str = "format.(string) optional(list(string))";
 
 macro_rules! formats {
     ($($name:literal $weight:literal $complaints:expr,)+) => {
@@ -20,7 +16,12 @@ macro_rules! formats {
 
         pub(super) const DECLARATIONS: &[Declaration] = &[
             declare("format.named", "(string) optional(format)", |call, _| Val::optional(named(call.text(0)?))),
-            declare("validate", "format.(string) optional(list(string))", validate).costing(validation),
+            declare("validate", VALIDATE, |call, meter| listed((format(call)?.complaints)(call.text(1)?), meter))
+                .costing(validation)
+                .only_in(|libraries| !libraries.label_lengths_in_bytes),
+            declare("validate", VALIDATE, |call, meter| listed(in_bytes(format(call)?, call.text(1)?), meter))
+                .costing(validation)
+                .only_in(|libraries| libraries.label_lengths_in_bytes),
             $(declare(concat!("format.", $name), "() format", |_, _| named($name).ok_or_else(Fault::no_overload)),)+
         ];
     };
@@ -54,8 +55,20 @@ fn validation(call: Arguments) -> u64 {
     format(call).map_or(1, |format| pattern_match(call.size(1), format.weight))
 }
 
-fn validate<'a>(call: Arguments<'_, 'a>, meter: &mut Meter) -> Outcome<'a> {
-    let complaints = (format(call)?.complaints)(call.text(1)?);
+/// The complaints in the words that later releases have for labels.
+fn in_bytes(format: &NamedFormat, text: &str) -> Vec<String> {
+    let complaints = (format.complaints)(text);
+    if !matches!(format.name, "qualifiedName" | "labelValue") {
+        return complaints;
+    }
+    let reworded = |complaint: String| match complaint.strip_suffix(" characters") {
+        Some(start) => format!("{start} bytes"),
+        None => complaint.replace("a qualified name", "a valid label key"),
+    };
+    complaints.into_iter().map(reworded).collect()
+}
+
+fn listed<'a>(complaints: Vec<String>, meter: &mut Meter) -> Outcome<'a> {
     if complaints.is_empty() {
         return Ok(Val::None);
     }
@@ -73,43 +86,4 @@ fn completed(prefix: &str) -> String {
         [start @ .., _, b'-'] => format!("{}a", String::from_utf8_lossy(start)),
         _ => prefix.into(),
     }
-}
-
-/// Each dash may be left out.
-fn is_uuid(text: &str) -> bool {
-    let after = |rest: &'_ str, length: usize| {
-        let dash = usize::from(length != 8 && rest.starts_with('-'));
-        rest.get(dash..dash + length)
-            .filter(|group| group.bytes().all(|byte| byte.is_ascii_hexdigit()))
-            .map(|_| dash + length)
-    };
-    [8, 4, 4, 4, 12].into_iter().try_fold(text, |rest, length| rest.get(after(rest, length)?..)) == Some("")
-}
-
-fn is_base64(text: &str) -> bool {
-    let digits = text.strip_suffix("==").or(text.strip_suffix('=')).unwrap_or(text);
-    let is_digit = |byte: u8| byte.is_ascii_alphanumeric() || b"+/".contains(&byte);
-    !text.is_empty() && text.len().is_multiple_of(4) && digits.bytes().all(is_digit)
-}
-
-fn is_date(text: &str) -> bool {
-    text.len() == 10 && Timestamp::parse(&format!("{text}T00:00:00Z")).is_some()
-}
-
-/// Looser than RFC 3339: any character may start the fraction, and a second `T` ends the time.
-fn is_date_and_time(text: &str) -> bool {
-    let mut parts = text.split(['t', 'T']);
-    let (date, time) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
-    let Some((clock, rest)) = time.split_at_checked(8) else { return false };
-    let is_number = |digits: &str| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
-    let fraction = rest.strip_suffix(['z', 'Z']).or_else(|| {
-        let (fraction, offset) = rest.split_at_checked(rest.len().checked_sub(6)?)?;
-        let (hours, minutes) = offset.strip_prefix(['+', '-'])?.split_once(':')?;
-        (hours.len() == 2 && is_number(hours) && is_number(minutes)).then_some(fraction)
-    });
-    let is_fraction =
-        |text: &str| text.is_empty() || text.strip_prefix(|mark| mark != '\n').is_some_and(is_number);
-    is_date(date)
-        && Timestamp::parse(&format!("{date}T{clock}Z")).is_some()
-        && fraction.is_some_and(is_fraction)
 }

@@ -3,31 +3,32 @@
 use std::cmp::Ordering;
 
 use super::cost::new_list;
-use super::{Arguments, Check, Declaration, ORDERED, Price, declare};
-use crate::cel::meter::{Cause, Fault, Meter};
+use super::{Arguments, Check, Declaration, ORDERED, Price, Run, declare};
+use crate::cel::fault::{Cause, Fault};
+use crate::cel::meter::Meter;
 use crate::cel::value::{Items, ListBuilder, Outcome, Val};
 
 const BY_RESULT: Price = Price::After(new_list);
 const BY_PAIRS: Price = Price::Metered(|call, _| all_pairs(call.get(0)));
 
 pub(super) const DECLARATIONS: &[Declaration] = &[
-    declare("lists.range", "(int) list(int)", |call, meter| {
+    extension("lists.range", "(int) list(int)", |call, meter| {
         Val::list((0..call.int(0)?).map(Val::Int), meter)
     })
     .costing(|call| new_list(call.int(0).map_or(1, |length| length.max(0) as u64))),
-    declare("reverse", "list(A).() list(A)", |call, meter| Val::list(call.list(0)?.rev(), meter))
+    extension("reverse", "list(A).() list(A)", |call, meter| Val::list(call.list(0)?.rev(), meter))
         .priced(BY_RESULT),
-    declare("slice", "list(A).(int, int) list(A)", slice).priced(BY_RESULT),
-    declare("flatten", "list(list(A)).() list(A); list(dyn).(int) list(dyn)", flatten)
+    extension("slice", "list(A).(int, int) list(A)", slice).priced(BY_RESULT),
+    extension("flatten", "list(list(A)).() list(A); list(dyn).(int) list(dyn)", flatten)
         .checked(Check::Own)
         .priced(Price::Metered(flattening)),
-    declare("distinct", "list(A).() list(A)", distinct).priced(BY_PAIRS),
-    declare("sort", "list(T).() list(T)", |call, meter| sort(call.list(0)?, call.list(0)?, meter))
+    extension("distinct", "list(A).() list(A)", distinct).priced(BY_PAIRS),
+    extension("sort", "list(T).() list(T)", |call, meter| sort(call.list(0)?, call.list(0)?, meter))
         .over(ORDERED)
         .checked(Check::Operand)
         .priced(BY_PAIRS)
         .when_certain(),
-    declare("@sortByAssociatedKeys", "list(A).(list(T)) list(A)", |call, meter| {
+    extension("@sortByAssociatedKeys", "list(A).(list(T)) list(A)", |call, meter| {
         sort(call.list(0)?, call.list(1)?, meter)
     })
     .over(ORDERED)
@@ -35,6 +36,10 @@ pub(super) const DECLARATIONS: &[Declaration] = &[
     .priced(Price::Metered(|call, _| all_pairs(call.get(1))))
     .when_certain(),
 ];
+
+const fn extension(name: &'static str, signatures: &'static str, run: Run) -> Declaration {
+    declare(name, signatures, run).only_in(|libraries| libraries.list_extensions)
+}
 
 /// Kubernetes crashes while it prices such an argument, so `||` cannot absorb this.
 fn unpriceable() -> Fault {
@@ -54,7 +59,9 @@ fn flattening(call: Arguments, _: &mut Meter) -> Result<u64, Fault> {
 }
 
 fn slice<'a>(call: Arguments<'_, 'a>, meter: &mut Meter) -> Outcome<'a> {
-    let (items, start, end) = (call.list(0)?, call.int(1)?, call.int(2)?);
+    let items = call.list(0)?;
+    let start = call.int(1)?;
+    let end = call.int(2)?;
     let problem = match (usize::try_from(start), usize::try_from(end)) {
         (Err(_), _) | (_, Err(_)) => "negative indexes not supported".into(),
         _ if start > end => "start index must be less than or equal to end index".into(),

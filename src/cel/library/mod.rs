@@ -28,22 +28,18 @@ use ecow::EcoVec;
 
 use self::arguments::Arguments;
 pub(super) use self::dispatch::Dispatch;
-pub(super) use self::duration::duration_text;
-pub(super) use self::formats::NamedFormat;
-pub(super) use self::network::Cidr;
 pub(super) use self::operators::equal;
-pub(super) use self::pattern::Pattern;
-pub(super) use self::semver::Version;
-pub(super) use self::timestamp::Timestamp;
-pub(super) use self::url::Url;
-use super::meter::{Fault, Meter};
+use super::environment::Libraries;
+use super::fault::Fault;
+use super::meter::Meter;
 use super::types::Type;
 use super::value::Outcome;
 
-const TABLES: [&[Declaration]; 16] = [
+const TABLES: [&[Declaration]; 17] = [
     operators::DECLARATIONS,
     conversions::DECLARATIONS,
-    timestamp::DECLARATIONS,
+    &timestamp::getters::<false>(),
+    &timestamp::getters::<true>(),
     duration::DECLARATIONS,
     optionals::DECLARATIONS,
     strings::DECLARATIONS,
@@ -101,11 +97,20 @@ struct Declaration {
     price: Price,
     /// Whether the price holds only where the types leave one overload. Other calls cost 1.
     price_needs_certainty: bool,
+    is_in: fn(Libraries) -> bool,
 }
 
 const fn declare(name: &'static str, signatures: &'static str, run: Run) -> Declaration {
-    let (check, price) = (Check::Signature, Price::One);
-    Declaration { name, signatures, variants: "T", run, check, price, price_needs_certainty: false }
+    Declaration {
+        name,
+        signatures,
+        variants: "T",
+        run,
+        check: Check::Signature,
+        price: Price::One,
+        price_needs_certainty: false,
+        is_in: |_| true,
+    }
 }
 
 impl Declaration {
@@ -129,6 +134,10 @@ impl Declaration {
         Self { price_needs_certainty: true, ..self }
     }
 
+    const fn only_in(self, is_in: fn(Libraries) -> bool) -> Self {
+        Self { is_in, ..self }
+    }
+
     fn overloads(&'static self) -> impl Iterator<Item = Overload> {
         let signatures =
             move |variant| self.signatures.split(';').map(move |text| text.trim().replace('T', variant));
@@ -139,7 +148,13 @@ impl Declaration {
 #[derive(Debug)]
 pub(super) struct Function {
     pub(super) name: &'static str,
-    pub(super) overloads: Vec<Overload>,
+    overloads: Vec<Overload>,
+}
+
+impl Function {
+    pub(super) fn overloads_in(&self, libraries: Libraries) -> impl Iterator<Item = &Overload> {
+        self.overloads.iter().filter(move |overload| (overload.declaration.is_in)(libraries))
+    }
 }
 
 #[derive(Debug)]

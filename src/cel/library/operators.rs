@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 
 use super::{Arguments, Check, Declaration, Run, cost, declare, planned};
-use crate::cel::meter::{Fault, Meter};
+use crate::cel::fault::Fault;
+use crate::cel::meter::Meter;
 use crate::cel::value::{Outcome, Val};
 
 const PLAIN_COMPARISONS: &str = "(bool, bool) bool; (timestamp, timestamp) bool; (duration, duration) bool; \
@@ -130,6 +131,9 @@ pub(super) fn add<'a>(call: Arguments<'_, 'a>, meter: &mut Meter) -> Outcome<'a>
             Ok(Val::Bytes([a.as_slice(), b].concat().into()))
         }
         (Val::Str(_) | Val::String(_), _) => Val::concatenated([call.text(0)?, call.text(1)?], meter),
+        (left, _) if let Some(list) = left.unordered_type() => {
+            Val::union(call.list(0)?, call.list(1)?, list, meter)
+        }
         (left, right) => match (call.list(0)?, call.list(1)?) {
             (_, more) if more.len() == 0 => Ok(left.clone()),
             (items, _) if items.len() == 0 => Ok(right.clone()),

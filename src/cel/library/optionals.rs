@@ -1,7 +1,8 @@
 //! The functions of optional values.
 
 use super::{Arguments, Declaration, declare, planned};
-use crate::cel::meter::{Fault, Meter};
+use crate::cel::fault::Fault;
+use crate::cel::meter::Meter;
 use crate::cel::value::{ListBuilder, Outcome, Val};
 
 const WRAPPED_INDEX: &str = "(optional(list(A)), int) optional(A); (optional(map(A, B)), A) optional(B)";
@@ -42,7 +43,9 @@ fn unwrap<'a>(call: Arguments<'_, 'a>, meter: &mut Meter) -> Outcome<'a> {
     for item in call.list(0)? {
         let contents =
             item.as_optional().ok_or_else(|| Fault::from(format!("value {item} is not optional")))?;
-        contents.map_or(Ok(()), |value| values.push(value.clone(), meter))?;
+        if let Some(value) = contents {
+            values.push(value.clone(), meter)?;
+        }
     }
     values.finish()
 }

@@ -1,7 +1,5 @@
 //! Regular expressions: `matches`, `find` and `findAll`.
 
-mod syntax;
-
 use std::num::NonZeroUsize;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
@@ -10,8 +8,9 @@ use regex::Regex;
 
 use super::cost::pattern_match;
 use super::{Arguments, Check, Declaration, declare};
-use crate::cel::meter::{Fault, Meter};
-use crate::cel::value::{ListBuilder, Opaque, Outcome, Val, text};
+use crate::cel::fault::Fault;
+use crate::cel::meter::Meter;
+use crate::cel::value::{ListBuilder, Opaque, Outcome, Pattern, Val};
 
 /// Compiling takes far longer than Kubernetes' price suggests: this much work, and some for each byte.
 const COMPILE_WORK: usize = 4000;
@@ -34,43 +33,17 @@ fn search(call: Arguments) -> u64 {
     pattern_match(call.size(0), call.size(1))
 }
 
-#[derive(Debug)]
-pub(in crate::cel) struct Pattern {
-    regex: Regex,
-    /// Of the source, in code points.
-    length: usize,
-}
-
-impl Pattern {
-    /// Compiles a pattern in Go's syntax.
-    pub(in crate::cel) fn compile(source: &str) -> Result<Self, String> {
-        let refusal = |problem: &str, part: &str| format!("error parsing regexp: {problem}: `{part}`");
-        let translated = syntax::translate(source).map_err(|(problem, part)| refusal(problem, part))?;
-        match Regex::new(&translated) {
-            Ok(regex) => Ok(Self { regex, length: text::length(source) }),
-            Err(regex::Error::CompiledTooBig(_)) => Err(refusal("expression too large", source)),
-            Err(error) => {
-                Err(refusal(error.to_string().rsplit("error: ").next().unwrap_or_default(), source))
-            }
-        }
+fn cached(source: &str, context: &str, meter: &mut Meter) -> Result<Arc<Pattern>, Fault> {
+    let recent = || RECENT.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(pattern) = recent().get(source) {
+        return Ok(pattern.clone());
     }
-
-    pub(in crate::cel) fn length(&self) -> usize {
-        self.length
+    meter.work(COMPILE_WORK + 20 * source.len())?;
+    let pattern = Arc::new(Pattern::compile(source).map_err(|message| format!("{context}{message}"))?);
+    if source.len() <= CACHED_LENGTH {
+        recent().put(source.into(), pattern.clone());
     }
-
-    fn cached(source: &str, context: &str, meter: &mut Meter) -> Result<Arc<Self>, Fault> {
-        let recent = || RECENT.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(pattern) = recent().get(source) {
-            return Ok(pattern.clone());
-        }
-        meter.work(COMPILE_WORK + 20 * source.len())?;
-        let pattern = Arc::new(Self::compile(source).map_err(|message| format!("{context}{message}"))?);
-        if source.len() <= CACHED_LENGTH {
-            recent().put(source.into(), pattern.clone());
-        }
-        Ok(pattern)
-    }
+    Ok(pattern)
 }
 
 /// Hands the pattern and the text to `action`. `context` opens the error for a bad pattern.
@@ -81,12 +54,16 @@ fn with_pattern<'v, 'a>(
     meter: &mut Meter,
     action: impl FnOnce(&Regex, &'v str, &mut Meter) -> Outcome<'a>,
 ) -> Outcome<'a> {
-    let (text, compiled) = (call.text(0)?, &mut None);
+    let text = call.text(0)?;
+    let compiled;
     let pattern = match call.opaque(1) {
         Some(Opaque::Pattern(pattern)) => &**pattern,
-        _ => &**compiled.insert(Pattern::cached(call.text(1)?, context, meter)?),
+        _ => {
+            compiled = cached(call.text(1)?, context, meter)?;
+            &*compiled
+        }
     };
-    meter.scan(text.len().saturating_mul(pattern.length / 8))?;
+    meter.scan(text.len().saturating_mul(pattern.length() / 8))?;
     action(&pattern.regex, text, meter)
 }
 

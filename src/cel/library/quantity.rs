@@ -2,7 +2,7 @@
 
 use super::cost::one_pass;
 use super::{Arguments, Declaration, declare};
-use crate::cel::meter::Fault;
+use crate::cel::fault::Fault;
 use crate::cel::value::{Opaque, Val};
 use crate::object::Quantity;
 

@@ -4,7 +4,8 @@ use std::cmp::Ordering;
 
 use super::strings::{out_of_range, tail};
 use super::{Arguments, Declaration, ORDERED, Price, Run, declare, operators};
-use crate::cel::meter::{Fault, Meter};
+use crate::cel::fault::Fault;
+use crate::cel::meter::Meter;
 use crate::cel::value::{Items, Outcome, Val, text};
 
 const TEXT_SEARCH: &str = "string.(string) int; string.(string, int) int";
@@ -24,8 +25,13 @@ pub(super) const DECLARATIONS: &[Declaration] = &[
     survey("lastIndexOf", "list(A).(A) int", |call, meter| {
         position(call.list(0)?.enumerate().rev(), call.get(1), meter)
     }),
-    survey("indexOf", TEXT_SEARCH, index_of),
-    survey("lastIndexOf", TEXT_SEARCH, last_index_of),
+    survey("indexOf", TEXT_SEARCH, index_of).only_in(|libraries| !libraries.strict_arguments),
+    survey("lastIndexOf", TEXT_SEARCH, last_index_of).only_in(|libraries| !libraries.strict_arguments),
+    survey("indexOf", TEXT_SEARCH, |call, meter| within_text(call, index_of(call, meter)?))
+        .only_in(|libraries| libraries.strict_arguments),
+    survey("lastIndexOf", TEXT_SEARCH, |call, meter| within_text(call, last_index_of(call, meter)?))
+        .only_in(|libraries| libraries.strict_arguments),
+    survey("includes", "dyn.(dyn) bool", includes).only_in(|libraries| libraries.includes),
     declare("sets.contains", TWO_LISTS, |call, meter| {
         covers(call.list(0)?, call.list(1)?, meter).map(Val::Bool)
     })
@@ -100,7 +106,8 @@ fn position<'a>(
 
 /// Searches with `find`, which gets the text, the part of it from `start` on, and what to look for.
 fn find_text<'a>(call: Arguments, start: i64, find: fn(&str, &str, &str) -> Option<usize>) -> Outcome<'a> {
-    let (text, wanted) = (call.text(0)?, call.text(1)?);
+    let text = call.text(0)?;
+    let wanted = call.text(1)?;
     if wanted.is_empty() {
         return Ok(Val::Int(start));
     }
@@ -122,6 +129,25 @@ fn last_index_of<'a>(call: Arguments<'_, 'a>, _: &mut Meter) -> Outcome<'a> {
     find_text(call, call.int_or(2, last as i64)?, |text, rest, wanted| {
         text.split_at(text.floor_char_boundary(text.len() - rest.len() + wanted.len())).0.rfind(wanted)
     })
+}
+
+/// The empty string is found where the search starts, which must be within the text.
+fn within_text<'a>(call: Arguments, found: Val<'a>) -> Outcome<'a> {
+    match found {
+        Val::Int(start) if call.text(1)?.is_empty() && start < 0 => Err(out_of_range(start)),
+        Val::Int(start) if call.text(1)?.is_empty() => Ok(Val::Int(start.min(call.size(0) as i64))),
+        found => Ok(found),
+    }
+}
+
+/// Membership for a list, and equality for anything else.
+fn includes<'a>(call: Arguments<'_, 'a>, meter: &mut Meter) -> Outcome<'a> {
+    match call.get(0).as_list() {
+        Some(items) => {
+            position(items.enumerate(), call.get(1), meter).map(|at| (!matches!(at, Val::Int(-1))).into())
+        }
+        None => call.get(0).is(call.get(1), meter).map(Val::Bool),
+    }
 }
 
 fn covers<'a>(whole: Items<'_, 'a>, part: Items<'_, 'a>, meter: &mut Meter) -> Result<bool, Fault> {

@@ -6,7 +6,8 @@ use ecow::EcoString;
 
 use super::cost::{one_pass, pass, two_passes};
 use super::{Arguments, Check, Declaration, Price, Run, declare};
-use crate::cel::meter::{Fault, Meter};
+use crate::cel::fault::Fault;
+use crate::cel::meter::Meter;
 use crate::cel::value::{ListBuilder, Outcome, Val};
 
 pub(super) const DECLARATIONS: &[Declaration] = &[
@@ -63,7 +64,8 @@ fn char_at<'a>(call: Arguments<'_, 'a>, _: &mut Meter) -> Outcome<'a> {
 }
 
 fn substring<'a>(call: Arguments<'_, 'a>, meter: &mut Meter) -> Outcome<'a> {
-    let (start, end) = (call.int(1)?, call.int(2).ok());
+    let start = call.int(1)?;
+    let end = call.int(2).ok();
     if let Some(end) = end.filter(|end| start > *end) {
         return Err(format!("invalid substring range. start: {start}, end: {end}").into());
     }
@@ -83,13 +85,18 @@ fn recased<'a>(
 }
 
 fn replace<'a>(call: Arguments<'_, 'a>, meter: &mut Meter) -> Outcome<'a> {
-    let (text, old, new, limit) = (call.text(0)?, call.text(1)?, call.text(2)?, call.limit(3)?);
+    let text = call.text(0)?;
+    let old = call.text(1)?;
+    let new = call.text(2)?;
+    let limit = call.limit(3)?;
     let pieces = text.splitn(limit.saturating_add(1), old).flat_map(|piece| [new, piece]);
     Val::concatenated(pieces.skip(1), meter)
 }
 
 fn split<'a>(call: Arguments<'_, 'a>, meter: &mut Meter) -> Outcome<'a> {
-    let (text, separator, limit) = (call.text(0)?, call.text(1)?, call.limit(2)?);
+    let text = call.text(0)?;
+    let separator = call.text(1)?;
+    let limit = call.limit(2)?;
     let mut list = ListBuilder::default();
     let mut add = |piece| list.push(call.get(0).part(piece, meter)?, meter);
     if separator.is_empty() {

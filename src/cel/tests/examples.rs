@@ -16,7 +16,7 @@ fn ending(source: &str) -> Ending {
 
 fn result(source: &str, wanted: ResultType) -> Result<Value, EvalError> {
     let (documents, variables, pace) = (pod(), Variables::default(), Pace::trial(None));
-    let program = Program::compile(source, wanted, EVERYTHING, &variables).unwrap();
+    let program = Program::compile(source, wanted, &everything(), &variables).unwrap();
     Evaluation::new(&documents, &variables, BINDING_BUDGET, &pace).evaluate(&program)
 }
 
@@ -72,7 +72,7 @@ fn a_mistake_is_refused_with_its_position() {
         ("variables.absent", "1:10: undefined field 'absent'"),
         ("1 + ) 2", "1:5: Syntax error"),
         ("[1, 'a']", "1:5: expected type 'int' but found 'string'"),
-        ("'a'.matches('(?=a)')", "1:12: error parsing regexp: invalid or unsupported Perl syntax: `(?=`"),
+        ("'a'.matches('(?=a)')", "1:13: error parsing regexp: invalid or unsupported Perl syntax: `(?=`"),
     ] {
         let Ending::Refused(refusal) = ending(source) else { panic!("{source} compiled") };
         assert!(refusal.starts_with(&format!("compilation failed: ERROR: <input>:{message}")), "{refusal}");
@@ -80,16 +80,20 @@ fn a_mistake_is_refused_with_its_position() {
 }
 
 #[test]
-fn a_name_outside_the_scope_is_refused() {
+fn a_name_outside_the_environment_is_refused() {
     for source in ["params == null", "authorizer.path('/').check('get').allowed()", "Object{} == null"] {
-        let compile = |scope| Program::compile(source, ResultType::Bool, scope, &Variables::default());
-        assert!(compile(EVERYTHING).is_ok() && compile(Environment::default()).is_err(), "{source}");
+        let compile =
+            |environment| Program::compile(source, ResultType::Bool, &environment, &Variables::default());
+        assert!(
+            compile(everything()).is_ok() && compile(Environment::new(Vec::new(), LIBRARIES)).is_err(),
+            "{source}"
+        );
     }
 }
 
 #[test]
 fn the_result_must_have_the_type_wanted() {
-    let refusal = Program::compile("1", ResultType::Bool, EVERYTHING, &Variables::default()).unwrap_err();
+    let refusal = Program::compile("1", ResultType::Bool, &everything(), &Variables::default()).unwrap_err();
     assert_eq!(refusal.to_string(), "must evaluate to bool but got int");
     let late = result("object.spec.replicas", ResultType::String).unwrap_err();
     assert_eq!(late.to_string(), "must evaluate to string but got int");
@@ -126,8 +130,8 @@ fn an_unanswered_question_cannot_be_absorbed() {
 #[test]
 fn a_variable_is_computed_once_and_only_if_read() {
     let mut variables = Variables::default();
-    variables.add("broken", "object.absent", EVERYTHING).unwrap();
-    variables.add("allowed", "authorizer.path('/').check('get').allowed()", EVERYTHING).unwrap();
+    variables.add("broken", "object.absent", &everything()).unwrap();
+    variables.add("allowed", "authorizer.path('/').check('get').allowed()", &everything()).unwrap();
     let twice = observe("variables.allowed && variables.allowed", &pod(), &variables);
     assert_eq!(twice, (Ending::Value(json!("bool true")), 350_007));
     let message = r#"composited variable "broken" fails to evaluate: no such key: absent"#;

@@ -47,9 +47,9 @@ fn any_depth_is_evaluated_or_refused() {
 #[test]
 fn a_chain_of_variables_may_be_of_any_length() {
     let mut variables = Variables::default();
-    variables.add("v0", "0", EVERYTHING).unwrap();
+    variables.add("v0", "0", &everything()).unwrap();
     for index in 1..=1000 {
-        variables.add(&format!("v{index}"), &format!("variables.v{} + 1", index - 1), EVERYTHING).unwrap();
+        variables.add(&format!("v{index}"), &format!("variables.v{} + 1", index - 1), &everything()).unwrap();
     }
     assert_eq!(observe("variables.v1000", &documents(), &variables).0, Ending::Value(json!("int 1000")));
 }
@@ -67,7 +67,7 @@ fn cost_and_memory_end_an_expression_for_good() {
 fn heavy_work_leaves_the_worker_and_stops_at_the_deadline() {
     let (documents, variables) = (documents(), Variables::default());
     let source = "object.many.all(a, lists.range(20).all(b, b >= 0))";
-    let program = Program::compile(source, ResultType::Bool, EVERYTHING, &variables).unwrap();
+    let program = Program::compile(source, ResultType::Bool, &everything(), &variables).unwrap();
     let at = |pace: Pace, budget| Evaluation::new(&documents, &variables, budget, &pace).evaluate(&program);
     assert_eq!(at(Pace::full(None), BINDING_BUDGET), Ok(true.into()));
     assert_eq!(at(Pace::full(None), 1000), Err(EvalError::OutOfBudget));

@@ -1,32 +1,42 @@
 //! What the tests share: inputs, and a way to see an expression's value and cost.
 
+mod blame;
 mod examples;
 mod limits;
 mod outside;
 mod properties;
+mod typed;
 
 use serde_json::json;
 
-use super::compile::{Plan, compile};
+use super::compile::{Purpose, compile};
+use super::node::Plan;
 use super::value::Val;
 use super::*;
 use crate::object::Value;
 
-const EVERYTHING: Environment = Environment { params: true, authorizer: true, patch_types: true };
+const NAMES: [&str; 3] = ["object", "oldObject", "params"];
+/// Those of a policy that 1.34 has stored.
+const LIBRARIES: Libraries = Libraries {
+    list_extensions: true,
+    includes: false,
+    strict_arguments: false,
+    label_lengths_in_bytes: false,
+};
+
+fn everything() -> Environment {
+    let document = |(slot, name)| Document { name, slot, of: Form::Dyn.declared(), reading: Reading::Json };
+    let documents = NAMES.into_iter().enumerate().map(document).collect();
+    Environment { documents, libraries: LIBRARIES, variables: true, authorizer: true, patch_types: true }
+}
 
 /// Documents by the names that expressions use. The authorizer allows `get`, fails on `fail`, has
 /// no answer to `wait`, and gives the question as its reason.
 struct Documents(Value);
 
 impl Inputs for Documents {
-    fn document(&self, input: Input) -> &Value {
-        &self.0[match input {
-            Input::Object => "object",
-            Input::OldObject => "oldObject",
-            Input::Request => "request",
-            Input::Params => "params",
-            Input::NamespaceObject => "namespaceObject",
-        }]
+    fn document(&self, slot: usize) -> &Value {
+        &self.0[NAMES[slot]]
     }
 
     fn request_resource(&self) -> ResourceCheck {
@@ -95,7 +105,7 @@ fn run(plan: &Plan, documents: &Documents, variables: &Variables) -> (Ending, u6
 
 /// How an expression of any type ends, and what it costs.
 fn observe(source: &str, documents: &Documents, variables: &Variables) -> (Ending, u64) {
-    match compile(source, EVERYTHING, variables) {
+    match compile(source, &everything(), variables, Purpose::Run) {
         Ok(plan) => run(&plan, documents, variables),
         Err(error) => (Ending::Refused(error.to_string()), 0),
     }

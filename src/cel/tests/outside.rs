@@ -16,6 +16,9 @@ struct Case {
     source: String,
     ending: Ending,
     cost: Option<u64>,
+    /// Go visits a map's keys in a random order, so it may meet another error first.
+    #[serde(default, rename = "otherErrors")]
+    other_errors: Vec<String>,
     /// Whether Kubernetes passes this test of the specification.
     #[serde(default)]
     required: bool,
@@ -43,12 +46,12 @@ fn agrees_with_cel_go() {
     let (documents, cases) = (Documents(Value::parse(documents).unwrap()), cases(lines));
     let common = |message: &str| COMMON_ERRORS.into_iter().find(|start| message.starts_with(start));
     let mut faults = Vec::new();
-    for Case { source, ending: want, cost: price, .. } in &cases {
+    for Case { source, ending: want, cost: price, other_errors, .. } in &cases {
         let (got, cost) = observe(source, &documents, &Variables::default());
         let agrees = match (want, &got) {
             (Ending::Refused(_), Ending::Refused(_)) => true,
             (Ending::Error(want), Ending::Error(got)) => {
-                source.contains("(k,") || common(want) == common(got)
+                std::iter::once(want).chain(other_errors).any(|want| common(want) == common(got))
             }
             _ => *want == got && price.is_none_or(|price| price == cost),
         };
@@ -70,7 +73,7 @@ fn passes_the_language_specification() {
     let (cases, variables) = (cases(&given()), Variables::default());
     let (mut faults, mut used, mut passed) = (Vec::new(), BTreeSet::new(), 0);
     for Case { name, source, ending: want, required, .. } in &cases {
-        let got = match compile_leniently(source, EVERYTHING, &variables) {
+        let got = match compile_leniently(source, &everything(), &variables, Purpose::Run) {
             Ok((plan, _)) => run(&plan, &Documents(Value::Null), &variables).0,
             Err(error) => Ending::Refused(error.to_string()),
         };

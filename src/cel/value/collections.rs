@@ -8,7 +8,9 @@ use std::sync::Arc;
 use ecow::EcoVec;
 
 use super::{Depth, Outcome, Val};
-use crate::cel::meter::{Fault, Meter};
+use crate::cel::decl_type::DeclType;
+use crate::cel::fault::Fault;
+use crate::cel::meter::Meter;
 use crate::object::{Map, Value};
 
 /// The elements of a list.
@@ -16,6 +18,8 @@ use crate::object::{Map, Value};
 pub(in crate::cel) enum Items<'v, 'a> {
     Document(slice::Iter<'a, Value>),
     Built(slice::Iter<'v, Val<'a>>),
+    /// With the type of the list.
+    Typed(slice::Iter<'a, Value>, &'a DeclType),
 }
 
 impl<'a> Iterator for Items<'_, 'a> {
@@ -31,12 +35,13 @@ impl<'a> Iterator for Items<'_, 'a> {
         match self {
             Self::Document(items) => items.nth(skipped).map(Val::from),
             Self::Built(items) => items.nth(skipped).cloned(),
+            Self::Typed(items, list) => items.nth(skipped).map(|item| Val::typed(item, list.element())),
         }
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
         match self {
-            Self::Document(items) => items.size_hint(),
+            Self::Document(items) | Self::Typed(items, _) => items.size_hint(),
             Self::Built(items) => items.size_hint(),
         }
     }
@@ -47,6 +52,7 @@ impl DoubleEndedIterator for Items<'_, '_> {
         match self {
             Self::Document(items) => items.next_back().map(Val::from),
             Self::Built(items) => items.next_back().cloned(),
+            Self::Typed(items, list) => items.next_back().map(|item| Val::typed(item, list.element())),
         }
     }
 }
@@ -165,12 +171,14 @@ impl Eq for Key<'_> {}
 pub(in crate::cel) enum Members<'v, 'a> {
     Document(&'a Map),
     Built(&'v Dict<'a>),
+    Typed(&'a Map, &'a DeclType),
 }
 
 impl<'v, 'a> Members<'v, 'a> {
     pub(in crate::cel) fn get(self, key: &Val<'a>) -> Option<Val<'a>> {
         let dict = match self {
             Self::Document(map) => return map.get(key.as_str()?).map(Val::from),
+            Self::Typed(map, of) => return Val::typed_member(map, of, key.as_str()?),
             Self::Built(dict) => dict,
         };
         let find = |key| dict.get(&Key(key));
@@ -184,11 +192,16 @@ impl<'v, 'a> Members<'v, 'a> {
 
     /// In key order, where Go's order is random.
     pub(in crate::cel) fn entries(self) -> impl Iterator<Item = (Val<'a>, Val<'a>)> + use<'v, 'a> {
-        let (document, built) = match self {
-            Self::Document(map) => (map.entries(), None),
-            Self::Built(dict) => (&[][..], Some(dict)),
+        let (document, of, built) = match self {
+            Self::Document(map) => (map.entries(), None, None),
+            Self::Typed(map, of) => (map.entries(), Some(of), None),
+            Self::Built(dict) => (&[][..], None, Some(dict)),
         };
         let built = built.into_iter().flatten().map(|(key, value)| (key.0.clone(), value.clone()));
-        document.iter().map(|(key, value)| (Val::Str(key), value.into())).chain(built)
+        let read = move |key, value| match of {
+            Some(of) => Val::typed(value, of.member(key)),
+            None => Val::from(value),
+        };
+        document.iter().map(move |(key, value)| (Val::Str(key), read(key, value))).chain(built)
     }
 }

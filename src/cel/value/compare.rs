@@ -2,8 +2,11 @@
 
 use std::cmp::Ordering;
 
+use super::typed::same_in_any_order;
 use super::{Items, Members, Val};
-use crate::cel::meter::{Fault, Meter};
+use crate::cel::fault::Fault;
+use crate::cel::meter::Meter;
+use crate::object::Value;
 
 impl<'a> Val<'a> {
     /// Deep equality. There is no answer when one of Kubernetes' own types meets another type.
@@ -13,7 +16,14 @@ impl<'a> Val<'a> {
             return Ok(Some(a == b));
         }
         if let (Some(a), Some(b)) = (self.as_list(), other.as_list()) {
-            return same_items(a, b, meter).map(Some);
+            return match self.unordered_type() {
+                Some(list) => same_in_any_order(a, b, list, meter).map(Some),
+                None => same_items(a, b, meter).map(Some),
+            };
+        }
+        if let (Self::Typed(Value::Map(a), a_type), Self::Typed(Value::Map(b), b_type)) = (self, other) {
+            return same_members(Members::Typed(a, a_type), Members::Typed(b, b_type), meter)
+                .map(|same| Some(same && a.len() == b.len()));
         }
         if let (Some(a), Some(b)) = (self.as_map(), other.as_map()) {
             return Ok(Some(self.size() == other.size() && includes(a, b, meter)?));
@@ -32,8 +42,8 @@ impl<'a> Val<'a> {
             (Self::Opaque(a), Self::Opaque(b)) => return meter.scan(a.bytes()).map(|()| a.equals(b)),
             (Self::Opaque(_), _) => return Ok(None),
             _ => {
-                meter.scan(self.as_bytes().map_or(0, <[u8]>::len)).map(|()| self.order(other))?
-                    == Some(Ordering::Equal)
+                meter.scan(self.as_bytes().map_or(0, <[u8]>::len))?;
+                self.order(other) == Some(Ordering::Equal)
             }
         }))
     }
@@ -102,6 +112,16 @@ fn same_items<'a>(a: Items<'_, 'a>, b: Items<'_, 'a>, meter: &mut Meter) -> Resu
     }
     for (a, b) in a.zip(b) {
         if differ(&a, &b, meter)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// Two objects of documents, whose members are in one order. Those that no type declares count too.
+fn same_members<'a>(a: Members<'_, 'a>, b: Members<'_, 'a>, meter: &mut Meter) -> Result<bool, Fault> {
+    for (a, b) in a.entries().zip(b.entries()) {
+        if differ(&a.0, &b.0, meter)? || differ(&a.1, &b.1, meter)? {
             return Ok(false);
         }
     }

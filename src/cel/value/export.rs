@@ -3,9 +3,11 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::{Dict, Members, Val};
-use crate::cel::meter::{Cause, Fault, Meter};
-use crate::cel::{EvalError, ResultType};
+use super::{Dict, Members, Opaque, Val};
+use crate::cel::error::EvalError;
+use crate::cel::fault::{Cause, Fault};
+use crate::cel::meter::Meter;
+use crate::cel::result::ResultType;
 use crate::object::{MAX_DEPTH, Map, Value, quote};
 
 /// Protobuf's JSON writes whole numbers beyond this as strings.
@@ -18,6 +20,7 @@ fn refusal(message: String) -> Fault {
 /// The document for a result, if it is of the type wanted.
 pub(in crate::cel) fn export(value: &Val, wanted: ResultType, meter: &mut Meter) -> Result<Value, Fault> {
     match (wanted, value, value.as_str(), value.as_list()) {
+        (ResultType::Any, ..) => Writer { meter, context: None }.write(value, true, 0),
         (ResultType::Bool, Val::Bool(value), ..) => Ok(Value::Bool(*value)),
         // To Kubernetes that is no error: it is just neither true nor false.
         (ResultType::Bool, ..) => Ok(Value::Null),
@@ -26,7 +29,7 @@ pub(in crate::cel) fn export(value: &Val, wanted: ResultType, meter: &mut Meter)
         (ResultType::JsonPatch, _, _, Some(items)) => items.map(|item| operation(&item, meter)).collect(),
         (ResultType::ApplyConfiguration, Val::Struct(_, object), ..) if object.0 != "JSONPatch" => {
             check_names(value, object.0, meter)?;
-            Writer { meter, context: "invalid ApplyConfiguration" }.write(value, true, 0)
+            Writer { meter, context: Some("invalid ApplyConfiguration") }.write(value, true, 0)
         }
         _ => Err(refusal(wanted.mismatch(value.type_name().into()).to_string())),
     }
@@ -48,7 +51,7 @@ fn operation(item: &Val, meter: &mut Meter) -> Result<Value, Fault> {
             check_names(&value, object.0, meter)?;
         }
         if name.as_str() != Some("from") || value.as_str() != Some("") {
-            let context = "JSONPath valueExpression evaluated to a type that could not marshal to JSON";
+            let context = Some("JSONPath valueExpression evaluated to a type that could not marshal to JSON");
             let value = Writer { meter, context }.write(&value, false, 0)?;
             operation.make_map().insert(name.as_str().unwrap_or_default(), value);
         }
@@ -91,8 +94,8 @@ fn misplaced(value: &Val, path: &str, complaints: &mut Vec<String>, meter: &mut 
 
 struct Writer<'m, 'a> {
     meter: &'m mut Meter<'a>,
-    /// Opens the message of a refusal.
-    context: &'static str,
+    /// Opens the message of a refusal. Without one, what JSON has no form for is written as text.
+    context: Option<&'static str>,
 }
 
 impl Writer<'_, '_> {
@@ -124,8 +127,14 @@ impl Writer<'_, '_> {
     fn write_members(&mut self, members: Members, exact: bool, depth: usize) -> Result<Value, Fault> {
         let mut entries = Vec::new();
         for (key, value) in members.entries() {
-            let Value::String(name) = self.write(&key, true, depth)? else {
-                return Err(self.refuse(format!("map key {key} is of type {}, not string", key.type_name())));
+            let name = match self.write(&key, true, depth)? {
+                Value::String(name) => name,
+                _ if self.context.is_none() => key.to_string().into(),
+                _ => {
+                    return Err(
+                        self.refuse(format!("map key {key} is of type {}, not string", key.type_name()))
+                    );
+                }
             };
             entries.push((name, self.write(&value, exact, depth + 1)?));
         }
@@ -147,11 +156,17 @@ impl Writer<'_, '_> {
             Val::Int(_) | Val::Uint(_) | Val::String(_) | Val::Timestamp(_) | Val::Duration(_) => {
                 value.to_string().into()
             }
+            Val::None if self.context.is_none() => "optional.none()".into(),
+            Val::Opaque(ref opaque) if self.context.is_none() => match **opaque {
+                Opaque::Quantity { amount, .. } => amount.into(),
+                _ => value.to_string().into(),
+            },
+            _ if self.context.is_none() => value.to_string().into(),
             _ => return Err(self.refuse(format!("JSON has no form for {value}"))),
         })
     }
 
     fn refuse(&self, reason: String) -> Fault {
-        refusal(format!("{}: {reason}", self.context))
+        refusal(format!("{}: {reason}", self.context.unwrap_or("cannot show the value")))
     }
 }

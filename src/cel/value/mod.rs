@@ -2,18 +2,32 @@
 
 mod collections;
 mod compare;
+pub(super) mod duration;
 pub(super) mod export;
+pub(crate) mod formats;
+pub(super) mod network;
 mod opaque;
+mod pattern;
+mod semver;
 pub(super) mod text;
+mod timestamp;
+mod typed;
+pub(super) mod url;
 
 use std::sync::Arc;
 
 pub(super) use collections::{Dict, Items, Key, ListBuilder, Members};
 use ecow::{EcoString, EcoVec};
+pub(super) use network::Cidr;
 pub(super) use opaque::Opaque;
+pub(crate) use pattern::Pattern;
+pub(super) use semver::Version;
+pub(crate) use text::format_double;
+pub(super) use timestamp::Timestamp;
+pub(crate) use url::Url;
 
-use super::library::Timestamp;
-use super::meter::{Cause, Fault};
+use super::decl_type::DeclType;
+use super::fault::{Cause, Fault};
 use super::types::Kind;
 use crate::object::{MAX_DEPTH, Map, Value};
 
@@ -35,6 +49,10 @@ pub(super) enum Val<'a> {
     List(Depth, EcoVec<Val<'a>>),
     DocumentMap(&'a Map),
     Map(Depth, Arc<Dict<'a>>),
+    /// A list or an object of a document, whose parts are read as its schema says.
+    Typed(&'a Value, &'a DeclType),
+    /// What `+` makes of a set or a keyed list, which is one again.
+    Union(Depth, Arc<(&'a DeclType, Vec<Val<'a>>)>),
     None,
     Some(Depth, Arc<Val<'a>>),
     /// `Object{}` or `JSONPatch{}`: the name of the type, and the fields.
@@ -78,9 +96,11 @@ impl<'a> Val<'a> {
 
     fn depth(&self) -> Depth {
         match self {
-            Self::List(depth, _) | Self::Map(depth, _) | Self::Some(depth, _) | Self::Struct(depth, _) => {
-                *depth
-            }
+            Self::List(depth, _)
+            | Self::Union(depth, _)
+            | Self::Map(depth, _)
+            | Self::Some(depth, _)
+            | Self::Struct(depth, _) => *depth,
             _ => Depth::default(),
         }
     }
@@ -101,8 +121,10 @@ impl<'a> Val<'a> {
             Self::Double(_) => Kind::Double,
             Self::Str(_) | Self::String(_) => Kind::String,
             Self::Bytes(_) => Kind::Bytes,
-            Self::DocumentList(_) | Self::List(..) => Kind::List,
-            Self::DocumentMap(_) | Self::Map(..) => Kind::Map,
+            Self::DocumentList(_) | Self::List(..) | Self::Typed(Value::List(_), _) | Self::Union(..) => {
+                Kind::List
+            }
+            Self::DocumentMap(_) | Self::Map(..) | Self::Typed(..) => Kind::Map,
             Self::None | Self::Some(..) => Kind::Optional,
             Self::Struct(..) | Self::Variables(_) => Kind::Object,
             Self::Timestamp(_) => Kind::Timestamp,
@@ -140,6 +162,8 @@ impl<'a> Val<'a> {
         match self {
             Self::DocumentList(items) => Some(Items::Document(items.iter())),
             Self::List(_, items) => Some(Items::Built(items.iter())),
+            Self::Typed(Value::List(items), of) => Some(Items::Typed(items.iter(), of)),
+            Self::Union(_, union) => Some(Items::Built(union.1.iter())),
             _ => None,
         }
     }
@@ -149,6 +173,7 @@ impl<'a> Val<'a> {
         match self {
             Self::DocumentMap(map) => Some(Members::Document(map)),
             Self::Map(_, dict) => Some(Members::Built(dict)),
+            Self::Typed(Value::Map(map), of) => Some(Members::Typed(map, of)),
             _ => None,
         }
     }
@@ -172,6 +197,9 @@ impl<'a> Val<'a> {
             Self::List(_, items) => Some(items.len()),
             Self::DocumentMap(map) => Some(map.len()),
             Self::Map(_, dict) => Some(dict.len()),
+            Self::Typed(Value::Map(map), _) => Some(map.len()),
+            Self::Typed(list, _) => Some(list.items().len()),
+            Self::Union(_, union) => Some(union.1.len()),
             _ => None,
         }
     }

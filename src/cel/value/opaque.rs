@@ -2,7 +2,8 @@
 
 use std::net::IpAddr;
 
-use crate::cel::library::{Cidr, NamedFormat, Pattern, Url, Version};
+use super::formats::NamedFormat;
+use super::{Cidr, Pattern, Url, Version};
 use crate::cel::types::Kind;
 use crate::cel::{Answer, Question, ResourceCheck, ServiceAccount};
 use crate::object::{Quantity, Text};
@@ -52,7 +53,7 @@ impl Opaque {
     pub(in crate::cel) fn size(&self) -> Option<usize> {
         match self {
             Self::Ip(address) => Some(if address.is_ipv4() { 4 } else { 16 }),
-            Self::Cidr(cidr) => Some(cidr.bits().div_ceil(8) as usize),
+            Self::Cidr(cidr) => Some(cidr.bits.div_ceil(8) as usize),
             Self::Pattern(pattern) => Some(pattern.length()),
             _ => None,
         }

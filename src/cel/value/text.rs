@@ -4,8 +4,7 @@ use std::fmt;
 
 use ecow::EcoString;
 
-use super::{Opaque, Outcome, Val};
-use crate::cel::library::duration_text;
+use super::{Opaque, Outcome, Val, duration};
 use crate::cel::meter::Meter;
 
 /// The number of code points.
@@ -43,7 +42,7 @@ impl<'a> Val<'a> {
 }
 
 /// The shortest digits that give the number back, with an exponent from a million up.
-fn double(number: f64) -> String {
+pub(crate) fn format_double(number: f64) -> String {
     if number.is_infinite() {
         return if number > 0.0 { "+Inf" } else { "-Inf" }.into();
     }
@@ -67,11 +66,11 @@ impl fmt::Display for Val<'_> {
             Self::Bool(value) => value.fmt(out),
             Self::Int(number) => number.fmt(out),
             Self::Uint(number) => number.fmt(out),
-            Self::Double(number) => out.write_str(&double(*number)),
+            Self::Double(number) => out.write_str(&format_double(*number)),
             Self::Str(text) => out.write_str(text),
             Self::String(text) | Self::Type(text) => out.write_str(text),
             Self::Timestamp(time) => time.fmt(out),
-            Self::Duration(nanoseconds) => out.write_str(&duration_text(*nanoseconds)),
+            Self::Duration(nanoseconds) => out.write_str(&duration::text(*nanoseconds)),
             Self::Opaque(opaque) => match &**opaque {
                 Opaque::Ip(address) => address.fmt(out),
                 Opaque::Cidr(cidr) => cidr.fmt(out),

@@ -30,7 +30,8 @@ impl<R: Rules> Derived for Policies<R> {
     const SOURCES: &'static [Kind] = &[R::POLICY, R::BINDING, CUSTOM_RESOURCE_DEFINITION];
 
     fn derive(store: &Store) -> Self {
-        let (catalog, mut by_name) = (store.catalog(), BTreeMap::new());
+        let catalog = store.catalog();
+        let mut by_name = BTreeMap::new();
         for binding in store.all(&R::BINDING.key) {
             let name = binding["spec"]["policyName"].to_text();
             let binding_from_cluster = *binding.origin() == Origin::Cluster;
@@ -42,7 +43,7 @@ impl<R: Rules> Derived for Policies<R> {
                 continue;
             };
             let bound = by_name.entry(name).or_insert_with(|| {
-                let policy = stored.compiled::<Policy<R>>();
+                let policy = stored.compiled_for::<Policy<R>>(store.release());
                 let param_kind = policy.param_kind.as_ref().map(|kind| ParamKind::find(kind, &catalog));
                 Bound { param_kind: param_kind.transpose(), policy, bindings: Vec::new() }
             });

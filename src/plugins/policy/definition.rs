@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::Rules;
+use crate::api::{Age, Release, expressions};
 use crate::cel::{Environment, Variables};
 use crate::object::{GroupVersionKind, Value};
 use crate::rules::expressions::Conditions;
 use crate::rules::matcher::Matcher;
-use crate::state::{Compiled, Kind};
+use crate::state::{CompiledForRelease, Kind};
 
 pub(super) struct Policy<R> {
     pub(super) name: Arc<str>,
@@ -18,11 +19,12 @@ pub(super) struct Policy<R> {
     pub(super) rules: R,
 }
 
-impl<R: Rules> Compiled for Policy<R> {
+impl<R: Rules> CompiledForRelease for Policy<R> {
     const KIND: Kind = R::POLICY;
 
-    fn compile(object: &Value, faults: &mut Vec<String>) -> Self {
-        let (name, spec) = (object.name(), &object["spec"]);
+    fn compile_for(object: &Value, release: &'static Release, faults: &mut Vec<String>) -> Self {
+        let name = object.name();
+        let spec = &object["spec"];
         if spec["matchConstraints"]["resourceRules"].items().is_empty() {
             faults.push("spec.matchConstraints.resourceRules: required".into());
         }
@@ -34,27 +36,30 @@ impl<R: Rules> Compiled for Policy<R> {
         if param_kind.as_ref().is_some_and(|kind| kind.version.is_empty() || kind.kind.is_empty()) {
             faults.push("spec.paramKind: needs apiVersion and kind".into());
         }
-        let scope = Environment { params: param_kind.is_some(), authorizer: true, patch_types: false };
-        let variables = compile_variables(spec, scope, faults);
+        let environment = Environment {
+            variables: true,
+            ..expressions::environment(release.libraries(Age::Stored), param_kind.is_some())
+        };
+        let variables = compile_variables(spec, &environment, faults);
         Self {
             name: name.into(),
             matcher: Matcher::for_policy(&spec["matchConstraints"], "spec.matchConstraints", faults),
-            conditions: Conditions::compile(spec, name, scope.params, "spec", faults),
+            conditions: Conditions::compile_in(spec, name, &environment, "spec", faults),
             param_kind,
             fails_open: failure_policy == "Ignore",
-            rules: R::compile(spec, scope, variables, faults),
+            rules: R::compile(spec, &environment, variables, faults),
         }
     }
 }
 
-fn compile_variables(spec: &Value, scope: Environment, faults: &mut Vec<String>) -> Variables {
+fn compile_variables(spec: &Value, environment: &Environment, faults: &mut Vec<String>) -> Variables {
     let mut variables = Variables::default();
     for (index, variable) in spec["variables"].items().iter().enumerate() {
         let name = variable["name"].text();
         if name.is_empty() {
             faults.push(format!("spec.variables[{index}].name: required"));
         }
-        if let Err(cause) = variables.add(name, variable["expression"].text(), scope) {
+        if let Err(cause) = variables.add(name, variable["expression"].text(), environment) {
             faults.push(format!("spec.variables[{index}].expression: {cause}"));
         }
     }

@@ -39,7 +39,8 @@ impl<R: Rules> Plugin for Dispatcher<R> {
     }
 
     fn has_work(&self, target: &Target, store: &Store) -> bool {
-        let (policies, catalog) = (store.derived::<Policies<R>>(), store.catalog());
+        let policies = store.derived::<Policies<R>>();
+        let catalog = store.catalog();
         policies.0.candidates(target.resource, false).any(|(_, bound)| {
             // A policy that is misconfigured refuses requests whatever its bindings match.
             let applies = |binding: &Binding<R>| {
@@ -98,10 +99,11 @@ pub(super) struct Agenda<'a, R> {
 
 impl<R: Rules> Dispatcher<R> {
     pub(super) fn new(setup: &Setup, enabled: bool, metrics: Metrics) -> Self {
-        let bindings = enabled.then(|| {
+        let mut bindings = None;
+        if enabled {
             setup.compiled::<Policy<R>>();
-            setup.compiled::<Binding<R>>()
-        });
+            bindings = Some(setup.compiled::<Binding<R>>());
+        }
         Self {
             bindings,
             namespaces: setup.reader(NAMESPACE),
@@ -134,7 +136,8 @@ impl<R: Rules> Dispatcher<R> {
         request: &Attributes,
         context: &Context,
     ) -> Result<Agenda<'a, R>, Rejection> {
-        let (store, explains) = (context.store(), context.explains());
+        let store = context.store();
+        let explains = context.explains();
         let surroundings = Surroundings::load(&self.namespaces, request, store).await;
         let candidates = policies.0.candidates(&request.resource, explains);
         let mut items = Vec::with_capacity(candidates.size_hint().1.unwrap_or_default());
@@ -145,7 +148,9 @@ impl<R: Rules> Dispatcher<R> {
                 match (bound.policy.matcher.check(request, &surroundings), &bound.param_kind) {
                     (Match::Yes(matched), Ok(param_kind)) => (matched, param_kind),
                     (Match::No(miss), _) => {
-                        items.extend(explains.then_some((alone, MatchResult::Skipped(miss))));
+                        if explains {
+                            items.push((alone, MatchResult::Skipped(miss)));
+                        }
                         continue;
                     }
                     (Match::Failed(status), _) => {
@@ -161,7 +166,9 @@ impl<R: Rules> Dispatcher<R> {
                 let pair = Pair { bound, binding: Some(binding) };
                 let params = match binding.matcher.as_ref().map(|it| it.check(request, &surroundings)) {
                     Some(Match::No(miss)) => {
-                        items.extend(explains.then_some((pair, MatchResult::Skipped(miss))));
+                        if explains {
+                            items.push((pair, MatchResult::Skipped(miss)));
+                        }
                         continue;
                     }
                     Some(Match::Failed(status)) => Err(status.message),

@@ -22,5 +22,10 @@ trait Rules: Send + Sync + Sized + 'static {
     const HAS_ACTIONS: bool;
     const HANDLES_DELETE: bool;
 
-    fn compile(spec: &Value, scope: Environment, variables: Variables, faults: &mut Vec<String>) -> Self;
+    fn compile(
+        spec: &Value,
+        environment: &Environment,
+        variables: Variables,
+        faults: &mut Vec<String>,
+    ) -> Self;
 }

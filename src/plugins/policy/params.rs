@@ -61,7 +61,9 @@ impl ParamRef {
             }
             _ => Err("paramRef.name and paramRef.selector are mutually exclusive".into()),
         };
-        faults.extend(choice.as_ref().err().map(|cause| format!("spec.paramRef: {cause}")));
+        if let Err(cause) = &choice {
+            faults.push(format!("spec.paramRef: {cause}"));
+        }
         let when_missing = source["parameterNotFoundAction"].as_str().unwrap_or("Deny");
         if !matches!(when_missing, "Allow" | "Deny") {
             faults.push("spec.paramRef.parameterNotFoundAction: must be Allow or Deny".into());

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use crate::admission::Attributes;
-use crate::cel::{Answer, Evaluation, Input, Inputs, Pace, Question, ResourceCheck, Variables};
+use crate::api::expressions::Input;
+use crate::cel::{Answer, Evaluation, Inputs, Pace, Question, ResourceCheck, Variables};
 use crate::object::{GroupVersionKind, GroupVersionResource, Text, UserInfo, Value};
 use crate::rules::matcher::{ConversionError, Matched};
 use crate::state::Stored;
@@ -82,7 +83,8 @@ impl Staged<'_> {
 
     fn request(&self) -> &Value {
         let Activation { request, versioned, memory, .. } = self.activation;
-        let (kind, matched) = (versioned.matched.kind(request), versioned.matched.resource(request));
+        let kind = versioned.matched.kind(request);
+        let matched = versioned.matched.resource(request);
         // Kubernetes tells a condition the matched kind, but the resource that was asked for.
         let resource = if self.stage == Stage::Condition { &request.resource } else { matched };
         let cell = if *matched == request.resource { &memory.request } else { &self.converted_request };
@@ -104,14 +106,15 @@ impl Staged<'_> {
 }
 
 impl Inputs for Staged<'_> {
-    fn document(&self, input: Input) -> &Value {
+    fn document(&self, slot: usize) -> &Value {
         let versioned = self.activation.versioned;
-        match input {
-            Input::Object => &versioned.object,
-            Input::OldObject => &versioned.old_object,
-            Input::Params => &versioned.params,
-            Input::Request => self.request(),
-            Input::NamespaceObject => self.namespace(),
+        match Input::ALL.get(slot) {
+            Some(Input::Object) => &versioned.object,
+            Some(Input::OldObject) => &versioned.old_object,
+            Some(Input::Params) => &versioned.params,
+            Some(Input::Request) => self.request(),
+            Some(Input::NamespaceObject) => self.namespace(),
+            None => &NULL,
         }
     }
 

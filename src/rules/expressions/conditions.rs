@@ -44,8 +44,7 @@ impl fmt::Display for Unmet {
 }
 
 impl Conditions {
-    /// Compiles `parent.matchConditions`, if there are any. `owner` is the name for metrics, and `path` the
-    /// parent's for faults.
+    /// For a webhook, with the libraries of 1.34.
     pub(crate) fn compile(
         parent: &Value,
         owner: &str,
@@ -53,16 +52,35 @@ impl Conditions {
         path: &str,
         faults: &mut Vec<String>,
     ) -> Option<Arc<Self>> {
+        let libraries = <&crate::api::Release>::default().libraries(crate::api::Age::Stored);
+        Self::compile_in(
+            parent,
+            owner,
+            &crate::api::expressions::environment(libraries, has_params),
+            path,
+            faults,
+        )
+    }
+
+    /// Compiles `parent.matchConditions`, if there are any. `owner` is the name for metrics, and `path` the
+    /// parent's for faults.
+    pub(crate) fn compile_in(
+        parent: &Value,
+        owner: &str,
+        environment: &Environment,
+        path: &str,
+        faults: &mut Vec<String>,
+    ) -> Option<Arc<Self>> {
         let written = parent["matchConditions"].items();
         if written.len() > MOST_CONDITIONS {
             faults.push(format!("{path}.matchConditions: must have at most {MOST_CONDITIONS} items"));
         }
-        let scope = Environment { params: has_params, authorizer: true, patch_types: false };
         let variables = Variables::default();
         let compile = |(index, condition): (usize, &Value)| {
             let field = format_args!("{path}.matchConditions[{index}].expression");
             let source = &condition["expression"];
-            let expression = Expression::compile(source, ResultType::Bool, scope, &variables, field, faults);
+            let expression =
+                Expression::compile(source, ResultType::Bool, environment, &variables, field, faults);
             (condition["name"].to_text(), expression)
         };
         let list: Vec<_> = written.iter().enumerate().map(compile).collect();
@@ -77,7 +95,8 @@ impl Job for Conditions {
     fn run(&self, activation: &Activation) -> Result<Self::Output, Interrupt> {
         let inputs = activation.at(Stage::Condition);
         let mut evaluation = inputs.evaluation(&self.variables, MATCH_CONDITIONS_BUDGET);
-        let (mut unmet, mut faults) = (None, Vec::new());
+        let mut unmet = None;
+        let mut faults = Vec::new();
         // A false condition does not end the run, since a later one can still spend the budget.
         for (name, expression) in &self.list {
             match expression.evaluate(&mut evaluation)? {

@@ -36,12 +36,12 @@ impl Expression {
     pub(crate) fn compile(
         source: &Value,
         result: ResultType,
-        scope: Environment,
+        environment: &Environment,
         variables: &Variables,
         path: impl std::fmt::Display,
         faults: &mut Vec<String>,
     ) -> Self {
-        let program = Program::compile(source.text(), result, scope, variables);
+        let program = Program::compile(source.text(), result, environment, variables);
         match &program {
             Err(_) if source.text().trim().is_empty() => faults.push(format!("{path}: required")),
             Err(cause) => faults.push(format!("{path}: {cause}")),

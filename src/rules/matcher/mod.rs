@@ -92,7 +92,11 @@ impl Matcher {
         let mut selector = |field: &str| match &source[field] {
             Value::Null => Ok(Selector::default()),
             given => {
-                Selector::compile(given).inspect_err(|cause| faults.push(format!("{path}.{field}: {cause}")))
+                let selector = Selector::compile(given);
+                if let Err(cause) = &selector {
+                    faults.push(format!("{path}.{field}: {cause}"));
+                }
+                selector
             }
         };
         Self {

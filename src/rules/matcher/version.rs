@@ -31,7 +31,8 @@ pub(crate) struct ConversionError {
 
 impl ConversionError {
     fn new(from: &GroupVersionResource, to: &GroupVersionResource, cause: impl ToString) -> Box<Self> {
-        let (resource, cause) = (from.qualified(), cause.to_string());
+        let resource = from.qualified();
+        let cause = cause.to_string();
         Box::new(Self { resource, from: from.version.clone(), to: to.version.clone(), cause })
     }
 }

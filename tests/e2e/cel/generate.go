@@ -89,10 +89,25 @@ func generate(seed uint64, count int, write func(any)) {
 			continue
 		}
 		seen[source] = true
-		// Go visits a map's keys in a random order, so it may stop sooner or later.
+		found := testCase{Source: source, Ending: ending, Cost: cost}
+		// Only a loop over a map binds k. Go visits the keys in a random order, so it may stop sooner or later.
 		if strings.Contains(source, "(k,") {
-			cost = nil
+			found.Cost = nil
+			if ending["error"] != nil {
+				found.OtherErrors = otherErrors(source, documents, ending["error"])
+			}
 		}
-		write(testCase{Source: source, Ending: ending, Cost: cost})
+		write(found)
 	}
+}
+
+// otherErrors evaluates an expression often enough to meet each order of a few keys.
+func otherErrors(source string, documents map[string]any, first any) (errors []string) {
+	for range 20 {
+		ending, _ := inKubernetes(source, documents)
+		if message, failed := ending["error"].(string); failed && message != first && !slices.Contains(errors, message) {
+			errors = append(errors, message)
+		}
+	}
+	return errors
 }

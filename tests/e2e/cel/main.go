@@ -23,6 +23,8 @@ type testCase struct {
 	Source string         `json:"source"`
 	Ending map[string]any `json:"ending"`
 	Cost   *uint64        `json:"cost,omitempty"`
+	// OtherErrors are those that the expression also ends in, when a map is visited in another order.
+	OtherErrors []string `json:"otherErrors,omitempty"`
 	// Required says that Kubernetes passes this test of the specification, so that it cannot be excluded.
 	Required bool `json:"required,omitempty"`
 }

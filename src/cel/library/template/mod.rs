@@ -7,7 +7,8 @@ use ecow::EcoString;
 use self::print::Printer;
 use super::cost::one_pass;
 use super::{Arguments, Declaration, declare};
-use crate::cel::meter::{Fault, Meter};
+use crate::cel::fault::Fault;
+use crate::cel::meter::Meter;
 use crate::cel::types::Kind;
 use crate::cel::value::{Outcome, Val};
 
@@ -85,7 +86,8 @@ fn walk<'t, T>(
     mut values: impl Iterator<Item = T>,
     mut visit: impl FnMut(Piece<'t, T>) -> Result<(), Fault>,
 ) -> Result<usize, Fault> {
-    let (mut rest, mut used) = (template, 0);
+    let mut rest = template;
+    let mut used = 0;
     while let Some((text, after)) = rest.split_once('%') {
         visit(Piece::Text(text))?;
         if let Some(after) = after.strip_prefix('%') {

@@ -3,8 +3,9 @@
 use ecow::EcoString;
 
 use super::{Clause, is_printable};
+use crate::cel::fault::Fault;
 use crate::cel::library::conversions::utf8;
-use crate::cel::meter::{Fault, Meter};
+use crate::cel::meter::Meter;
 use crate::cel::value::{Members, Val, text};
 use crate::object::quote;
 
@@ -103,7 +104,8 @@ fn scalar(value: &Val) -> Result<String, Fault> {
 }
 
 fn integer(number: i128, verb: char) -> String {
-    let (sign, size) = (if number < 0 { "-" } else { "" }, number.unsigned_abs());
+    let sign = if number < 0 { "-" } else { "" };
+    let size = number.unsigned_abs();
     match verb {
         'b' => format!("{sign}{size:b}"),
         'o' => format!("{sign}{size:o}"),
@@ -115,7 +117,8 @@ fn integer(number: i128, verb: char) -> String {
 
 /// For `%e`, Kubernetes takes the precision as a width.
 fn double(number: f64, verb: char, precision: usize) -> String {
-    let (sign, size) = (if number < 0.0 { "-" } else { "" }, number.abs());
+    let sign = if number < 0.0 { "-" } else { "" };
+    let size = number.abs();
     let digits = match verb {
         _ if size.is_nan() => "NaN".into(),
         _ if size.is_infinite() => "∞".into(),

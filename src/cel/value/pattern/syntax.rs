@@ -43,7 +43,9 @@ impl<'s> Reader<'s> {
     }
 
     fn eat(&mut self, prefix: &str) -> bool {
-        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+        let Some(rest) = self.rest.strip_prefix(prefix) else { return false };
+        self.rest = rest;
+        true
     }
 
     /// What has been read since `start` was the rest.
@@ -70,7 +72,8 @@ impl<'s> Reader<'s> {
             '(' => self.open(start, before)?,
             ')' => {
                 let outside = self.groups.pop().ok_or(("unexpected )", self.source))?;
-                (self.operand, self.heaviest) = (Some(self.heaviest), self.heaviest.max(outside));
+                self.operand = Some(self.heaviest);
+                self.heaviest = self.heaviest.max(outside);
                 self.out.push(')');
             }
             '|' => {

@@ -29,8 +29,14 @@ impl Rules for Mutations {
     const HAS_ACTIONS: bool = false;
     const HANDLES_DELETE: bool = false;
 
-    fn compile(spec: &Value, scope: Environment, variables: Variables, faults: &mut Vec<String>) -> Self {
-        let (variables, scope) = (Arc::new(variables), Environment { patch_types: true, ..scope });
+    fn compile(
+        spec: &Value,
+        environment: &Environment,
+        variables: Variables,
+        faults: &mut Vec<String>,
+    ) -> Self {
+        let variables = Arc::new(variables);
+        let environment = environment.with_patch_types();
         let reinvocation = spec["reinvocationPolicy"].as_str().unwrap_or("Never");
         if !matches!(reinvocation, "Never" | "IfNeeded") {
             faults.push("spec.reinvocationPolicy: must be Never or IfNeeded".into());
@@ -55,7 +61,7 @@ impl Rules for Mutations {
                 expression: Expression::compile(
                     &source[field]["expression"],
                     result,
-                    scope,
+                    &environment,
                     &variables,
                     path,
                     faults,

@@ -57,7 +57,9 @@ impl<'a> Pass<'a> {
     ) -> Verdict {
         for (pair, result) in items {
             match result {
-                MatchResult::Skipped(miss) => drop(pair.step(context, Outcome::Skipped, miss)),
+                MatchResult::Skipped(miss) => {
+                    pair.step(context, Outcome::Skipped, miss);
+                }
                 MatchResult::Misconfigured(message) => self.fail(&pair, &message, true, context),
                 MatchResult::Due { params, .. } if params.is_empty() => {
                     pair.step(context, Outcome::Skipped, NO_PARAMS);
@@ -95,7 +97,8 @@ impl<'a> Pass<'a> {
         request: &mut Attributes,
         context: &mut Context,
     ) -> Verdict {
-        let (policy, started) = (pair.policy(), Instant::now());
+        let policy = pair.policy();
+        let started = Instant::now();
         // Conditions run even where the policy is not due again, since their failure refuses the request.
         let met = match &policy.conditions {
             Some(conditions) => runner.check(conditions, request, &versioned).await?,
@@ -151,7 +154,8 @@ impl<'a> Pass<'a> {
         request: &Attributes,
         context: &Context,
     ) -> Result<Vec<String>, Rejection> {
-        let (policy, mut faults) = (pair.policy(), Vec::new());
+        let policy = pair.policy();
+        let mut faults = Vec::new();
         for mutation in &policy.rules.list {
             let started = Instant::now();
             let patch = runner.run(mutation, request, versioned).await?.map_err(Failure::Fault);
@@ -162,10 +166,15 @@ impl<'a> Pass<'a> {
                 Err(Failure::Fault(fault)) => fault.kind.label(),
                 Err(Failure::Fatal(_)) => "invalid_error",
             };
-            let (policy, binding, took) = (&policy.name, &binding.name, started.elapsed());
+            let policy = &policy.name;
+            let binding = &binding.name;
+            let took = started.elapsed();
             self.metrics.observe(Check { policy, binding, error_type, action: None, took });
             match patched {
-                Ok(object) => (versioned.object, self.progress.any_applied) = (object, true),
+                Ok(object) => {
+                    versioned.object = object;
+                    self.progress.any_applied = true;
+                }
                 Err(Failure::Fault(fault)) => faults.push(fault.message),
                 Err(Failure::Fatal(status)) => return Err(Rejection::Denied(status)),
             }

@@ -39,18 +39,30 @@ impl Rules for Checks {
     const HAS_ACTIONS: bool = true;
     const HANDLES_DELETE: bool = true;
 
-    fn compile(spec: &Value, scope: Environment, variables: Variables, faults: &mut Vec<String>) -> Self {
+    fn compile(
+        spec: &Value,
+        environment: &Environment,
+        variables: Variables,
+        faults: &mut Vec<String>,
+    ) -> Self {
         let validations: Vec<_> = (spec["validations"].items().iter().enumerate())
-            .map(|(index, source)| Validation::compile(source, index, scope, &variables, faults))
+            .map(|(index, source)| Validation::compile(source, index, environment, &variables, faults))
             .collect();
         let annotation = |(index, source): (usize, &Value)| {
             let path = format!("spec.auditAnnotations[{index}]");
             if source["key"].text().is_empty() {
                 faults.push(format!("{path}.key: required"));
             }
-            let (written, field) = (&source["valueExpression"], format_args!("{path}.valueExpression"));
-            let value =
-                Expression::compile(written, ResultType::StringOrNull, scope, &variables, field, faults);
+            let written = &source["valueExpression"];
+            let field = format_args!("{path}.valueExpression");
+            let value = Expression::compile(
+                written,
+                ResultType::StringOrNull,
+                environment,
+                &variables,
+                field,
+                faults,
+            );
             (source["key"].to_text(), value)
         };
         let annotations: Vec<_> =
@@ -68,18 +80,19 @@ impl Validation {
     fn compile(
         source: &Value,
         index: usize,
-        scope: Environment,
+        environment: &Environment,
         variables: &Variables,
         faults: &mut Vec<String>,
     ) -> Self {
-        let mut compile = |field: &str, result, scope| {
+        let mut compile = |field: &str, result, environment: &Environment| {
             let path = format_args!("spec.validations[{index}].{field}");
-            Expression::compile(&source[field], result, scope, variables, path, faults)
+            Expression::compile(&source[field], result, environment, variables, path, faults)
         };
-        let expression = compile("expression", ResultType::Bool, scope);
-        let message_expression = (!source["messageExpression"].text().is_empty()).then(|| {
-            compile("messageExpression", ResultType::String, Environment { authorizer: false, ..scope })
-        });
+        let expression = compile("expression", ResultType::Bool, environment);
+        let message_expression = match source["messageExpression"].text() {
+            "" => None,
+            _ => Some(compile("messageExpression", ResultType::String, &environment.without_authorizer())),
+        };
         let named = source["reason"].as_str().unwrap_or(INVALID.0);
         let reason = REASONS.into_iter().find(|(name, _)| *name == named).unwrap_or_else(|| {
             let known = REASONS.map(|(name, _)| name).join(", ");
@@ -135,7 +148,8 @@ impl Job for Policy<Checks> {
             match validation.expression.evaluate(&mut evaluation)? {
                 Ok(Value::Bool(true)) => {}
                 Ok(_) => {
-                    let (message, reason) = (validation.fixed_message.clone(), validation.reason);
+                    let message = validation.fixed_message.clone();
+                    let reason = validation.reason;
                     failures.push(Failure { index, message, reason, fault: None });
                 }
                 Err(fault) if fault.is_out_of_budget() => return Ok(Findings::void(fault)),
@@ -218,7 +232,9 @@ impl Checks {
                 Ok(value) => {
                     let text = value.text().trim();
                     let kept = text.split_at(text.floor_char_boundary(LONGEST_ANNOTATION)).0;
-                    found.extend((!kept.is_empty()).then(|| (key.clone(), Ok(kept.into()))));
+                    if !kept.is_empty() {
+                        found.push((key.clone(), Ok(kept.into())));
+                    }
                 }
             }
         }
