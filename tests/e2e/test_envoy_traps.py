@@ -175,7 +175,7 @@ def test_a_put_that_creates_needs_the_permission_to_create(proxy, space):
     space.grant("User/bob", "update")
     lease = manifest("coordination.k8s.io/v1", "Lease", "l")
     reply = proxy.send("PUT", f"/apis/coordination.k8s.io/v1/namespaces/{space.name}/leases/l", lease, impersonate_user="bob")
-    assert reply.code == 403 and 'cannot create resource "leases"' in reply.text
+    assert reply.code == 403 and 'cannot create resource "leases"' in reply.json()["message"]
     assert proxy.send("PUT", f"{space.maps}/c", config_map(), impersonate_user="bob").code == 404
 
 

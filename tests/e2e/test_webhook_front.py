@@ -76,3 +76,17 @@ def test_a_flood_of_events_is_refused_alike(sides):
 
     through_admitd, native = (eventually(lambda side=side: refusal(side)) for side in sides)
     assert through_admitd == native and native["code"] == 429
+
+
+def test_an_object_too_deep_or_large_to_read_is_denied_even_under_failure_policy_ignore(cluster, create, serve, tmp_path):
+    hooks, namespace = Hooks(tmp_path), cluster.namespace()
+    hooks.host = f"127.0.0.1:{free_port()}"
+    serve(f"--webhook-listen={hooks.host}", f"--webhook-tls-cert-file={tmp_path}/hook.crt", f"--webhook-tls-private-key-file={tmp_path}/hook.key")
+    rules = [{"apiGroups": ["*"], "apiVersions": ["*"], "operations": ["CREATE"], "resources": ["configmaps", "controllerrevisions"]}]
+    create(hooks.fill(webhook_configuration("Mutating", "mutate", failurePolicy="Ignore", rules=rules,
+                                            namespaceSelector={"matchLabels": {"kubernetes.io/metadata.name": namespace}})))
+    deep = manifest("apps/v1", "ControllerRevision", "deep", namespace, revision=1, data=json.loads('{"a":' * 300 + "1" + "}" * 300))
+    eventually(lambda: "nested deeper than 256 levels" in outcome(cluster, deep)["message"])
+    # The API server writes each of these characters as six bytes.
+    large = outcome(cluster, manifest("v1", "ConfigMap", "large", namespace, data={"text": "<" * 1_500_000}))
+    assert large["code"] == 413 and "more than the limit of 8388608" in large["message"]

@@ -76,8 +76,11 @@ impl Gateway {
         match &self.access {
             Access::Reviews => {
                 let review = self.review(CAN_I, request, access_review(question)).await?;
-                let (allowed, reason) = (review["allowed"].is_true(), review["reason"].text().into());
-                Ok(Answer { allowed, reason, error: None })
+                Ok(Answer {
+                    allowed: review["allowed"].is_true(),
+                    reason: review["reason"].text().into(),
+                    error: None,
+                })
             }
             Access::Envoy { authorizer: Some(authorizer), .. } => {
                 self.engine().state().ready().await;
@@ -98,8 +101,10 @@ impl Gateway {
 /// What the API server identifies the caller by.
 pub(super) fn credentials(request: &Request) -> HeaderMap {
     let mut headers = request.headers_where(|name| name == AUTHORIZATION || is_impersonation(name));
-    if !headers.contains_key(AUTHORIZATION) {
-        headers.extend(websocket_token(&request.headers).map(|token| (AUTHORIZATION, token)));
+    if !headers.contains_key(AUTHORIZATION)
+        && let Some(token) = websocket_token(&request.headers)
+    {
+        headers.insert(AUTHORIZATION, token);
     }
     headers.values_mut().for_each(|value| value.set_sensitive(true));
     headers
@@ -177,8 +182,11 @@ fn require(answer: Answer, request: &Request, user: &UserInfo, verb: &str) -> Re
         namespace => format!("in the namespace {}", quote(namespace)),
     };
     let reason = if answer.reason.is_empty() { String::new() } else { format!(": {}", answer.reason) };
-    let (user, endpoint, quoted_group) = (quote(&user.username), quote(&endpoint), quote(&group));
-    let cause =
-        format!("User {user} cannot {verb} resource {endpoint} in API group {quoted_group} {scope}{reason}");
+    let cause = format!(
+        "User {} cannot {verb} resource {} in API group {} {scope}{reason}",
+        quote(&user.username),
+        quote(&endpoint),
+        quote(&group)
+    );
     Err(Status::forbidden_for(&group, &resource, &name, cause))
 }

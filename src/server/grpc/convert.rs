@@ -20,7 +20,8 @@ pub(super) fn resource(sent: proto::GroupVersionResource) -> GroupVersionResourc
 }
 
 pub(super) fn attributes(sent: proto::Attributes) -> Result<Attributes, Undecided> {
-    let (kind, user) = (sent.kind.unwrap_or_default(), sent.user_info.unwrap_or_default());
+    let kind = sent.kind.unwrap_or_default();
+    let user = sent.user_info.unwrap_or_default();
     Ok(Attributes {
         uid: sent.uid.into(),
         operation: operation(sent.operation)?,

@@ -1,13 +1,13 @@
 //! exec, attach, port-forward and proxy, whose options are in the URL.
 
-use super::Case;
+use super::AuthorizedRequest;
 use crate::admission::{Operation, Status};
 use crate::object::{GroupVersionResource, Value};
 use crate::server::ext_proc::request::Request;
 
-impl Case<'_> {
+impl AuthorizedRequest<'_> {
     /// As in kube-apiserver, what a mutator does to the options has no effect on the stream.
-    pub(in crate::server::ext_proc) async fn connect(&mut self) -> Result<(), Status> {
+    pub(super) async fn connect(&mut self) -> Result<(), Status> {
         self.check_scope()?;
         if self.request.query.first("dryRun").is_some() {
             return Err(Status::bad_request("dryRun is not supported"));

@@ -1,6 +1,6 @@
 //! DELETE, of an object or a collection. It is never tried as a dry run: a body would override that.
 
-use super::{Case, Forward, pin};
+use super::{AuthorizedRequest, Forward, pin};
 use crate::admission::{Attributes, Operation, Status};
 use crate::object::{GroupVersionKind, Value};
 use crate::server::ext_proc::request::{Format, Query};
@@ -8,7 +8,7 @@ use crate::server::refusal::{not_served, unavailable};
 
 const PAGE_SIZE: &str = "250";
 
-impl Case<'_> {
+impl AuthorizedRequest<'_> {
     pub(super) async fn delete(&mut self, body: &[u8]) -> Result<Forward, Status> {
         let mut options = self.delete_options(body)?;
         let old = self.stored().await?.ok_or_else(|| self.request.path.not_found())?;

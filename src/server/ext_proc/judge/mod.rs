@@ -2,17 +2,17 @@
 
 mod connect;
 mod delete;
+mod dry_run;
 mod object;
 mod patch;
 mod pin;
 mod placeholders;
-mod replay;
 
 use tokio::time::Instant;
 
-use super::Gateway;
 use super::options::Mode;
 use super::request::{Action, JSON, Request, check_size};
+use super::{Gateway, within};
 use crate::admission::{Ask, Attributes, Decision, Operation, Phase, Status};
 use crate::api::{ApiType, Catalog};
 use crate::object::{UserInfo, Value, quote};
@@ -34,8 +34,14 @@ pub(super) struct Forward {
     pub(super) pinned: bool,
 }
 
+pub(super) struct Verdict<T> {
+    pub(super) outcome: Result<T, Status>,
+    /// For the caller, whether or not the request is admitted.
+    pub(super) warnings: Vec<String>,
+}
+
 /// One request of a caller who may make it.
-pub(super) struct Case<'a> {
+pub(super) struct AuthorizedRequest<'a> {
     gateway: &'a Gateway,
     request: Request,
     user: UserInfo,
@@ -45,7 +51,7 @@ pub(super) struct Case<'a> {
     warnings: Vec<String>,
 }
 
-impl<'a> Case<'a> {
+impl<'a> AuthorizedRequest<'a> {
     pub(super) fn new(gateway: &'a Gateway, request: Request, user: UserInfo, deadline: Instant) -> Self {
         let catalog = gateway.engine().state().store().catalog();
         let api_type = catalog.by_resource(&request.path.resource, &request.path.subresource).cloned();
@@ -56,16 +62,17 @@ impl<'a> Case<'a> {
         self.gateway.engine().state().release().catalog()
     }
 
-    pub(super) fn deadline(&self) -> Instant {
-        self.deadline
+    pub(super) async fn judge_connect(mut self) -> Verdict<()> {
+        let outcome = within(self.deadline, self.connect()).await;
+        Verdict { outcome, warnings: self.warnings }
     }
 
-    /// For the caller, whether or not the request is admitted.
-    pub(super) fn into_warnings(self) -> Vec<String> {
-        self.warnings
+    pub(super) async fn judge_write(mut self, body: &[u8]) -> Verdict<Forward> {
+        let outcome = within(self.deadline, self.write(body)).await;
+        Verdict { outcome, warnings: self.warnings }
     }
 
-    pub(super) async fn write(&mut self, body: &[u8]) -> Result<Forward, Status> {
+    async fn write(&mut self, body: &[u8]) -> Result<Forward, Status> {
         check_size(body.len())?;
         self.check_scope()?;
         match self.request.action {

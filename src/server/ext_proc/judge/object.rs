@@ -1,6 +1,6 @@
 //! POST and PUT, whose body is the object; and what a patch's result has in common with them.
 
-use super::{Case, Forward, is_mutated, pin};
+use super::{AuthorizedRequest, Forward, is_mutated, pin};
 use crate::admission::{Attributes, Decision, Operation, Status};
 use crate::api::{ApiType, UnknownField, transplant};
 use crate::object::{Value, quote};
@@ -10,7 +10,7 @@ use crate::server::refusal::invalid;
 /// No more unknown fields than this are ever listed, so more may hide behind them.
 const LISTED_UNKNOWN_FIELDS: usize = 100;
 
-impl Case<'_> {
+impl AuthorizedRequest<'_> {
     pub(super) async fn create(&mut self, body: &[u8]) -> Result<Forward, Status> {
         let format = Format::of(&self.request.headers)?;
         let sent = format.read_object(body, self.built_in())?;
@@ -38,15 +38,22 @@ impl Case<'_> {
         Ok(Forward { pinned, ..self.forward(body_unless_sent(&admitted, &sent, format)) })
     }
 
-    /// Some resources let a PUT create. For the others, the API answers an admitted one with 404.
+    /// Some resources let a PUT create, and a Service does so even through its status. That is a CREATE of the
+    /// subresource.
     async fn create_by_update(&mut self, sent: Value) -> Result<Forward, Status> {
         let missing = self.request.path.not_found();
-        let expects_one = pin::is_stated(&sent["metadata"]) && !self.is_kubernetes();
-        if expects_one || !self.request.path.subresource.is_empty() {
-            return Err(missing);
+        if self.honours_dry_runs().await? {
+            self.check_put_creates(&sent).await?;
+            self.gateway.authorize(&self.request, &self.user, "create").await?;
+        } else {
+            // This API cannot be asked. If it does not create, it answers an admitted PUT with 404.
+            let expects_one = pin::is_stated(&sent["metadata"]) && !self.is_kubernetes();
+            if expects_one || !self.request.path.subresource.is_empty() {
+                return Err(missing);
+            }
+            let may_create = self.gateway.authorize(&self.request, &self.user, "create").await;
+            may_create.map_err(|status| if status.code == 403 { missing } else { status })?;
         }
-        let may_create = self.gateway.authorize(&self.request, &self.user, "create").await;
-        may_create.map_err(|status| if status.code == 403 { missing } else { status })?;
         // With a uid, a conflict is the caller's own: the object that they mean is gone.
         let pinned = sent["metadata"]["uid"].is_null();
         let mut admitted = self.admit(sent, Value::Null).await?;

@@ -2,14 +2,14 @@
 //!
 //! A patch stays a PATCH, since its caller may have no other permission.
 
-use super::{Case, Forward, pin};
+use super::{AuthorizedRequest, Forward, pin};
 use crate::admission::Status;
 use crate::object::Value;
 use crate::object::patch::{self, ApplyError, Patch};
 use crate::server::ext_proc::request::{Format, PatchType};
 use crate::server::refusal::{invalid, too_large};
 
-impl Case<'_> {
+impl AuthorizedRequest<'_> {
     pub(super) async fn patch(&mut self, body: &[u8]) -> Result<Forward, Status> {
         match PatchType::of(&self.request.headers)? {
             PatchType::Json => self.json_patch(body).await,

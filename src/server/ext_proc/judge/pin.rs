@@ -14,7 +14,8 @@ pub(super) fn is_stated(place: &Value) -> bool {
 
 /// Holds the caller to their own pin, which admitd's is about to replace.
 pub(super) fn check(place: &Value, old: &Value, path: &ResourcePath) -> Result<(), Status> {
-    let (stated, stored) = (place["uid"].text(), old["metadata"]["uid"].text());
+    let stated = place["uid"].text();
+    let stored = old["metadata"]["uid"].text();
     if !stated.is_empty() && stated != stored {
         let cause =
             format!("Precondition failed: UID in precondition: {stated}, UID in object meta: {stored}");

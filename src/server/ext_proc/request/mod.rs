@@ -51,7 +51,8 @@ impl Request {
         let method = header(":method").unwrap_or_default();
         let target = header(":path").unwrap_or_default();
         let mut parts = target.splitn(2, |byte| *byte == b'?');
-        let (raw_path, raw_query) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+        let raw_path = parts.next().unwrap_or_default();
+        let raw_query = parts.next().unwrap_or_default();
         if let Some(name) = METHOD_OVERRIDES.into_iter().find(|name| header(name).is_some()) {
             return Err(Status::bad_request(format!("the {name} header is not supported")));
         }

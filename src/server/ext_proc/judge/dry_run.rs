@@ -1,23 +1,23 @@
-//! Strategic merge patch and server-side apply, whose result only the API server can tell: admitd sends it the
-//! patch as the caller's dry run.
+//! What only the API server can tell, which admitd asks with a dry run as the caller: the result of a strategic merge
+//! patch or a server-side apply, and whether a PUT creates.
 
 use http::header::USER_AGENT;
 use http::{Method, StatusCode};
 
-use super::{Case, Forward, is_mutated, pin, placeholders};
+use super::{AuthorizedRequest, Forward, is_mutated, pin, placeholders};
 use crate::admission::{Attributes, Phase, Status};
 use crate::api::transplant;
 use crate::object::Value;
 use crate::server::ext_proc::access::credentials;
-use crate::server::ext_proc::request::PatchType;
+use crate::server::ext_proc::request::{JSON, PatchType};
 use crate::server::refusal::{try_again, unsupported_media_type};
 
 /// How often to try for a dry run and a read that see the same version.
 const ATTEMPTS: usize = 5;
 
-impl Case<'_> {
+impl AuthorizedRequest<'_> {
     pub(super) async fn strategic_patch(&mut self, patch: Value) -> Result<Forward, Status> {
-        let (result, old) = self.rehearse(PatchType::Strategic, &patch).await?;
+        let (result, old) = self.result_of(PatchType::Strategic, &patch).await?;
         let admitted = self.admit(result.clone(), old.clone()).await?;
         let pinned = !pin::is_stated(&patch["metadata"]);
         if admitted == result {
@@ -30,7 +30,7 @@ impl Case<'_> {
     /// written into the applied document, and validators see what the API server makes of that.
     pub(super) async fn apply(&mut self, mut document: Value) -> Result<Forward, Status> {
         let pinned = !pin::is_stated(&document["metadata"]);
-        let (result, old) = self.rehearse(PatchType::Apply, &document).await?;
+        let (result, old) = self.result_of(PatchType::Apply, &document).await?;
         let admitted =
             self.decide(self.attributes_of_write(result, old.clone())?, Some(Phase::Admit)).await?;
         let mut object = admitted.request.object.clone();
@@ -51,7 +51,7 @@ impl Case<'_> {
     }
 
     /// The patch's result, and the object that it came from: null if the patch creates one.
-    async fn rehearse(&self, kind: PatchType, patch: &Value) -> Result<(Value, Value), Status> {
+    async fn result_of(&self, kind: PatchType, patch: &Value) -> Result<(Value, Value), Status> {
         if !self.honours_dry_runs().await? {
             return Err(unsupported_media_type(format!(
                 "admitd cannot judge {} for this API; send a JSON patch or a merge patch",
@@ -68,7 +68,7 @@ impl Case<'_> {
     }
 
     /// A server that ignores `dryRun` would perform the write, and an aggregated API can be any server.
-    async fn honours_dry_runs(&self) -> Result<bool, Status> {
+    pub(super) async fn honours_dry_runs(&self) -> Result<bool, Status> {
         if !self.is_kubernetes() || self.api_type.is_some() {
             return Ok(self.is_kubernetes());
         }
@@ -77,6 +77,16 @@ impl Case<'_> {
             format!("/apis/apiregistration.k8s.io/v1/apiservices/{}.{}", resource.version, resource.group);
         let registered = self.gateway.upstream.read(&target, &self.request).await?;
         Ok(registered.is_none_or(|api| api["spec"]["service"].is_null()))
+    }
+
+    /// Where a PUT cannot create, kube-apiserver answers 404 before admission. No discovery document says where.
+    pub(super) async fn check_put_creates(&self, object: &Value) -> Result<(), Status> {
+        let target = format!("{}?dryRun=All", self.request.path);
+        let upstream = &self.gateway.upstream;
+        let reply =
+            upstream.send(Method::PUT, &target, credentials(&self.request), JSON, object.to_json()).await?;
+        // Any other refusal may be of something that the chain will mend.
+        if reply.code == StatusCode::NOT_FOUND { reply.into_document().map(drop) } else { Ok(()) }
     }
 
     /// Nothing if the stored object is no longer `old`.
