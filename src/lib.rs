@@ -23,6 +23,7 @@ mod authz;
 mod cel;
 mod check;
 pub mod cli;
+mod client;
 mod crypto;
 mod engine;
 #[cfg(feature = "fuzzing")]

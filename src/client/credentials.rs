@@ -1,60 +1,120 @@
-//! A bearer token in a file that may be rotated. kube has one too, which takes a final newline for part of it.
+//! A kubeconfig's user, whose credential is renewed when it expires or a server rejects it.
 
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
-use http::header::AUTHORIZATION;
-use http::{HeaderValue, Request};
-use kube::config::AuthInfo;
-use tokio::time::Instant;
+use kube::client::ConfigExt;
+use kube::client::middleware::{AuthLayer, ExtraHeadersLayer};
+use kube::config::{AuthInfo, Config, ExecConfig};
+use tokio::sync::Mutex;
+use tokio::time::{Instant, sleep_until};
 
-use crate::manifest::scan::read_bytes;
+use super::credential::{Credential, REREAD_AFTER, given};
+use super::exec;
 
-/// As in client-go.
-const REREAD_AFTER: Duration = Duration::from_mins(1);
+/// The least time from a run of a plugin that was of no use to the next run.
+const EXEC_PAUSE: Duration = Duration::from_secs(1);
 
-/// The default adds nothing to a request.
-#[derive(Clone, Default)]
-pub(crate) struct TokenFile(Option<Arc<Mutex<Token>>>);
-
-struct Token {
-    path: PathBuf,
-    header: HeaderValue,
-    read_at: Instant,
+/// Clones share the credential, so that a plugin runs once for all of a user's clients.
+#[derive(Clone)]
+pub(crate) struct Credentials {
+    source: Arc<Source>,
+    /// None until a plugin has run. It is locked during a renewal.
+    latest: Arc<Mutex<Option<Attempt>>>,
+    pub(super) impersonation: ExtraHeadersLayer,
+    /// For a password or an `auth-provider`.
+    pub(super) authorization: Option<Arc<AuthLayer>>,
 }
 
-impl TokenFile {
-    /// Takes over a user's token file, if there is one. It beats an inline token.
-    pub(crate) fn take_from(user: &mut AuthInfo) -> Result<Self, String> {
-        let Some(path) = user.token_file.take().map(PathBuf::from) else { return Ok(Self::default()) };
-        user.token = None;
-        Ok(Self(Some(Arc::new(Mutex::new(Token { header: read(&path)?, path, read_at: Instant::now() })))))
-    }
+enum Source {
+    /// The user's own fields, and the files that they name.
+    User(Box<AuthInfo>),
+    Plugin(Box<ExecConfig>),
+}
 
-    pub(crate) fn authorize<B>(&self, mut request: Request<B>) -> Request<B> {
-        if let Some(token) = &self.0 {
-            let mut token = token.lock().unwrap_or_else(PoisonError::into_inner);
-            if token.read_at.elapsed() >= REREAD_AFTER {
-                token.read_at = Instant::now();
-                match read(&token.path) {
-                    Ok(header) => token.header = header,
-                    Err(cause) => tracing::warn!(%cause, "a token was not reloaded; the last good one stays"),
-                }
-            }
-            request.headers_mut().insert(AUTHORIZATION, token.header.clone());
+struct Attempt {
+    outcome: Result<Arc<Credential>, String>,
+    ended: Instant,
+}
+
+impl Credentials {
+    /// Reads the user's files. A plugin does not run yet.
+    pub(crate) fn new(user: &AuthInfo) -> Result<Self, String> {
+        let mut config = Config::new(http::Uri::default());
+        config.auth_info = AuthInfo { token: None, token_file: None, exec: None, ..user.clone() };
+        if given(user.username.as_deref()).is_none() {
+            config.auth_info.username = None;
         }
-        request
+        let authorization = config.auth_layer().map_err(|error| error.to_string())?.map(Arc::new);
+        let impersonation = config.extra_headers_layer().map_err(|error| error.to_string())?;
+        let stated = Credential::of_user(user)?;
+        // As in client-go, a plugin is for a user who has nothing else.
+        let has_other = authorization.is_some() || stated.token.is_some() || stated.identity.is_some();
+        let (source, latest) = match &user.exec {
+            Some(plugin) if !has_other => (Source::Plugin(plugin.clone().into()), None),
+            _ => {
+                let attempt = Attempt { outcome: Ok(stated.into()), ended: Instant::now() };
+                (Source::User(user.clone().into()), Some(attempt))
+            }
+        };
+        Ok(Self { source: source.into(), latest: Mutex::new(latest).into(), impersonation, authorization })
+    }
+
+    pub(crate) fn anonymous() -> Result<Self, String> {
+        Self::new(&AuthInfo::default())
+    }
+
+    /// Runs the plugin now, if there is one, so that its failure is told once and at the start.
+    pub(crate) async fn sign_in(&self) -> Result<(), String> {
+        self.current(None).await.map(drop)
+    }
+
+    /// A credential that has not expired, and that was obtained after the `rejected` one.
+    pub(super) async fn current(
+        &self,
+        rejected: Option<&Arc<Credential>>,
+    ) -> Result<Arc<Credential>, String> {
+        let asked = Instant::now();
+        let mut latest = self.latest.clone().lock_owned().await;
+        if let Some(Attempt { outcome, ended }) = &*latest {
+            let is_rejected = |credential| rejected.is_some_and(|rejected| Arc::ptr_eq(rejected, credential));
+            let is_usable = outcome.as_ref().is_ok_and(|it| !it.has_expired() && !is_rejected(it));
+            // Those who waited for a renewal share its outcome, whatever that is.
+            if is_usable || *ended > asked {
+                return outcome.clone();
+            }
+        }
+        let source = self.source.clone();
+        let was_rejected = rejected.is_some();
+        // A task of its own, so that one caller's deadline does not end a slow plugin for all.
+        let renewal = tokio::spawn(async move {
+            let outcome = source.renew(latest.as_ref(), was_rejected).await.map(Arc::new);
+            *latest = Some(Attempt { outcome: outcome.clone(), ended: Instant::now() });
+            outcome
+        });
+        renewal.await.map_err(|error| error.to_string())?
     }
 }
 
-fn read(path: &Path) -> Result<HeaderValue, String> {
-    let content = read_bytes(path).map_err(|error| error.to_string())?;
-    let token = Some(content.trim_ascii()).filter(|token| !token.is_empty());
-    let header = token.and_then(|token| HeaderValue::from_bytes(&[b"Bearer ", token].concat()).ok());
-    let mut header = header.ok_or_else(|| format!("{}: holds no token on one line", path.display()))?;
-    header.set_sensitive(true);
-    Ok(header)
+impl Source {
+    async fn renew(&self, last: Option<&Attempt>, was_rejected: bool) -> Result<Credential, String> {
+        match self {
+            Self::Plugin(plugin) => {
+                if let Some(last) = last.filter(|last| was_rejected || last.outcome.is_err()) {
+                    sleep_until(last.ended + EXEC_PAUSE).await;
+                }
+                exec::run(plugin).await
+            }
+            Self::User(user) => Credential::of_user(user).or_else(|cause| {
+                let Some(Attempt { outcome: Ok(last_good), .. }) = last else { return Err(cause) };
+                tracing::warn!(%cause, "credentials not reloaded; the last good ones stay");
+                Ok(Credential {
+                    expires: Some(Instant::now() + REREAD_AFTER),
+                    ..Credential::clone(last_good)
+                })
+            }),
+        }
+    }
 }
 
 #[cfg(test)]
@@ -65,14 +125,14 @@ mod tests {
     async fn a_token_is_trimmed_and_follows_its_file() {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, "first\r\n").unwrap();
-        let mut user =
-            AuthInfo { token_file: Some(file.path().display().to_string()), ..AuthInfo::default() };
-        let token = TokenFile::take_from(&mut user).unwrap();
+        let user = AuthInfo { token_file: Some(file.path().display().to_string()), ..AuthInfo::default() };
+        let credentials = Credentials::new(&user).unwrap();
         for (content, sent) in [("first", "Bearer first"), ("next\n", "Bearer next"), ("", "Bearer next")] {
-            assert!(token.authorize(Request::new(())).headers()[AUTHORIZATION].is_sensitive());
             std::fs::write(&file, content).unwrap();
             tokio::time::advance(REREAD_AFTER).await;
-            assert_eq!(token.authorize(Request::new(())).headers()[AUTHORIZATION], sent);
+            let token = credentials.current(None).await.unwrap().token.clone().unwrap();
+            assert_eq!(token, sent);
+            assert!(token.is_sensitive());
         }
     }
 }

@@ -1,17 +1,14 @@
-//! The process's one rustls provider.
+//! TLS as Go's library practises it: the process's one rustls provider, whom to trust, and what to show.
 
-use std::sync::Arc;
+mod identity;
+mod leaf;
+mod provider;
+mod roots;
+#[cfg(test)]
+mod tests;
+mod trust;
 
-use rustls::crypto::CryptoProvider;
-
-/// The provider that the program installed, or else ring's, which is then installed for kube and tonic too.
-pub(crate) fn provider() -> Arc<CryptoProvider> {
-    CryptoProvider::get_default().cloned().unwrap_or_else(|| {
-        #[expect(
-            deprecated,
-            reason = "ring lacks post-quantum key exchange, but builds with only a C compiler"
-        )]
-        let ring = rustls::crypto::ring::default_provider();
-        ring.clone().install_default().map_or_else(|installed| installed, |()| Arc::new(ring))
-    })
-}
+pub(crate) use identity::{IdentityError, identity};
+pub(crate) use provider::provider;
+pub(crate) use roots::Roots;
+pub(crate) use trust::Trust;

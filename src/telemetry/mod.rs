@@ -5,6 +5,7 @@
 
 mod backlog;
 mod call;
+mod collector;
 mod line_writer;
 mod log_queue;
 mod logs;
@@ -19,6 +20,7 @@ pub(crate) use backlog::{Backlog, Entry};
 pub(crate) use call::Call;
 pub(crate) use line_writer::LineWriter;
 pub(crate) use logs::LogOptions;
+use opentelemetry::KeyValue;
 use opentelemetry::metrics::{Meter, MeterProvider};
 use opentelemetry::trace::TracerProvider;
 use opentelemetry_sdk::Resource;
@@ -28,6 +30,7 @@ use opentelemetry_sdk::trace::SdkTracerProvider;
 
 use self::log_queue::LogQueue;
 use crate::admission::Decorator;
+use crate::client::new_uid;
 
 /// How long the last export may hold up the exit.
 const FLUSH_TIMEOUT: Duration = Duration::from_secs(3);
@@ -105,12 +108,16 @@ impl Telemetry {
     }
 }
 
+/// What the OTEL_* variables say goes first. Without an instance, replicas would overwrite each other's series.
 fn resource() -> Resource {
-    let detected = Resource::builder().build().get(&"service.name".into());
-    let version = opentelemetry::KeyValue::new("service.version", env!("CARGO_PKG_VERSION"));
-    let resource = Resource::builder().with_attribute(version);
-    match detected {
-        Some(name) if !name.as_str().starts_with("unknown_service") => resource.build(),
-        _ => resource.with_service_name("admitd").build(),
+    let detected = Resource::builder().build();
+    let mut resource =
+        Resource::builder().with_attribute(KeyValue::new("service.version", env!("CARGO_PKG_VERSION")));
+    if detected.get(&"service.name".into()).is_none_or(|name| name.as_str().starts_with("unknown_service")) {
+        resource = resource.with_service_name("admitd");
     }
+    if detected.get(&"service.instance.id".into()).is_none() {
+        resource = resource.with_attribute(KeyValue::new("service.instance.id", new_uid()));
+    }
+    resource.build()
 }

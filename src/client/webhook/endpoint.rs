@@ -4,27 +4,35 @@ use kube::config::Cluster;
 use rustls::pki_types::ServerName;
 use url::Url;
 
+use crate::client::kubeconfig::decode_bytes;
+use crate::crypto::{Roots, Trust};
 use crate::manifest::scan;
 use crate::object::{Value, syntax};
-use crate::plugins::webhook::reply::bytes;
-use crate::plugins::webhook::settings::ServicePort;
 
 const HTTPS_PORT: u16 = 443;
 
+/// A port of a Service.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct ServicePort {
+    pub(crate) namespace: String,
+    pub(crate) name: String,
+    pub(crate) port: u16,
+}
+
 #[derive(Debug)]
-pub(in crate::plugins::webhook) struct Endpoint {
+pub(crate) struct Endpoint {
     pub(super) url: Url,
-    pub(in crate::plugins::webhook) service: Option<ServicePort>,
+    pub(crate) service: Option<ServicePort>,
     /// What the certificate must be for.
     pub(super) server_name: ServerName<'static>,
     /// PEM; empty for the system's roots.
-    pub(super) ca_bundle: Vec<u8>,
-    pub(super) insecure: bool,
+    ca_bundle: Vec<u8>,
+    insecure: bool,
 }
 
 impl Endpoint {
     /// From a webhook's `clientConfig`. The error begins with the field.
-    pub(in crate::plugins::webhook) fn from_client_config(config: &Value) -> Result<Self, String> {
+    pub(crate) fn from_client_config(config: &Value) -> Result<Self, String> {
         let endpoint = match (config["url"].as_str(), &config["service"]) {
             (Some(url), Value::Null) => Self::at(url)
                 .and_then(|endpoint| match endpoint.url.scheme() {
@@ -37,7 +45,7 @@ impl Endpoint {
             }
             _ => return Err("clientConfig: exactly one of url and service is required".into()),
         };
-        let ca_bundle = bytes(&config["caBundle"]).ok_or("clientConfig.caBundle: expected base64")?;
+        let ca_bundle = decode_bytes(&config["caBundle"]).ok_or("clientConfig.caBundle: expected base64")?;
         Ok(Self { ca_bundle, ..endpoint })
     }
 
@@ -67,7 +75,7 @@ impl Endpoint {
         }
         endpoint.ca_bundle = match (&cluster.certificate_authority_data, &cluster.certificate_authority) {
             (Some(data), _) => {
-                bytes(&data.as_str().into()).ok_or("certificate-authority-data: expected base64")?
+                decode_bytes(&data.as_str().into()).ok_or("certificate-authority-data: expected base64")?
             }
             (None, Some(path)) => scan::read_bytes(path.as_ref()).map_err(|error| error.to_string())?,
             (None, None) => Vec::new(),
@@ -93,8 +101,21 @@ impl Endpoint {
         Ok(Self { url, service: None, server_name, ca_bundle: Vec::new(), insecure: false })
     }
 
+    pub(super) fn trust(&self) -> Result<Trust, String> {
+        if self.insecure {
+            Ok(Trust::Anyone)
+        } else if self.ca_bundle.is_empty() {
+            Ok(Trust::Roots(Roots::system()))
+        } else {
+            let roots = Roots::from_pem(&self.ca_bundle);
+            roots
+                .map(Trust::Roots)
+                .map_err(|error| format!("unable to load root certificates: the CA bundle {error}"))
+        }
+    }
+
     /// What a kubeconfig's user is named after.
-    pub(in crate::plugins::webhook) fn host_and_port(&self) -> String {
+    pub(crate) fn host_and_port(&self) -> String {
         format!("{}:{}", self.url.host_str().unwrap_or_default(), self.url.port().unwrap_or(HTTPS_PORT))
     }
 }

@@ -8,11 +8,12 @@ use std::time::Duration;
 use http::StatusCode;
 use tower::BoxError;
 
-use super::MAX_REPLY_BYTES;
+/// Room for a patch that replaces an object of the largest size, in base64.
+pub(super) const MAX_REPLY_BYTES: usize = 8 * 1024 * 1024;
 
 /// The text never has the body of a reply, which can repeat a Secret.
 #[derive(Debug, thiserror::Error)]
-pub(in crate::plugins::webhook) enum CallError {
+pub(crate) enum CallError {
     #[error("no complete reply within {}s", .0.as_secs())]
     Timeout(Duration),
     #[error("{cause}")]
@@ -38,13 +39,13 @@ impl CallError {
     }
 
     /// The status code that metrics give it.
-    pub(in crate::plugins::webhook) fn code(&self) -> i32 {
+    pub(crate) fn code(&self) -> i32 {
         if let Self::Status(status) = self { status.as_u16().into() } else { 503 }
     }
 
     /// Whether the server itself gave no answer. An error that one odd object can provoke, such as status 500,
     /// must not switch a webhook off for everybody.
-    pub(in crate::plugins::webhook) fn means_down(&self) -> bool {
+    pub(crate) fn means_down(&self) -> bool {
         match self {
             Self::Timeout(_) | Self::Transport { .. } => true,
             Self::Status(status) => matches!(status.as_u16(), 502..=504),
@@ -53,7 +54,7 @@ impl CallError {
     }
 
     /// Whether Kubernetes would ask an image policy backend again.
-    pub(in crate::plugins::webhook) fn is_transient(&self) -> bool {
+    pub(crate) fn is_transient(&self) -> bool {
         match self {
             Self::Transport { reset, .. } => *reset,
             // client-go takes a server error that it has no name for as an internal one.

@@ -1,17 +1,16 @@
 //! One call of a webhook, from its review to a checked reply.
 
-use std::fmt::Display;
-use std::time::Duration;
-
-use tokio::time::Instant;
-
-use super::breaker::{Breaker, Change};
-use super::client::{Client, Users};
+use super::breaker::Change;
+use super::failure::Failure;
 use super::hook::{Hook, SideEffects};
+use super::line::Line;
 use super::metrics::Metrics;
 use super::reply::Reply;
-use super::{WebhookSettings, review};
+use super::review;
+use super::settings::WebhookSettings;
 use crate::admission::{Attributes, Context, Status, Undecided};
+use crate::client::new_uid;
+use crate::client::webhook::{CallOrigin, Users};
 use crate::object::quote;
 use crate::rules::matcher::Matched;
 
@@ -22,59 +21,12 @@ pub(super) struct Call<'a> {
     pub(super) dry_run: bool,
 }
 
-/// Why a webhook does not pass a request.
-#[derive(Debug)]
-pub(super) enum Failure {
-    /// There is no usable reply, and the failure policy decides. The code is for metrics.
-    Call { code: i32, cause: String },
-    /// The webhook said no.
-    Denied(Box<Status>),
-    /// No failure policy covers it, as with a patch that does not apply.
-    Refused(Box<Status>),
+pub(super) fn origin_of(context: &Context) -> CallOrigin {
+    CallOrigin { deadline: context.deadline(), trace: context.trace() }
 }
 
-impl Failure {
-    pub(super) fn call(code: i32, cause: impl Display) -> Self {
-        Self::Call { code, cause: cause.to_string() }
-    }
-
-    pub(super) fn internal(cause: impl Display) -> Self {
-        Self::Refused(Status::internal(cause).into())
-    }
-}
-
-/// A webhook's connections, and what is known of its health.
-pub(super) struct Line {
-    client: Client,
-    breaker: Option<Breaker>,
-}
-
-/// What a call needs of the request's context, which concurrent calls cannot all borrow.
-pub(super) struct Origin {
-    deadline: Option<Instant>,
-    trace: opentelemetry::Context,
-}
-
-impl Origin {
-    pub(super) fn of(context: &Context) -> Self {
-        Self { deadline: context.deadline(), trace: context.trace() }
-    }
-
-    /// A call that fails once its caller has given up says nothing of the webhook.
-    pub(super) fn check_deadline(&self) -> Result<(), Undecided> {
-        match self.deadline {
-            Some(deadline) if Instant::now() >= deadline => Err(Undecided::DeadlineExceeded),
-            _ => Ok(()),
-        }
-    }
-
-    pub(super) fn time_left(&self) -> Duration {
-        self.deadline.map_or(Duration::MAX, |deadline| deadline.duration_since(Instant::now()))
-    }
-
-    pub(super) fn trace(&self) -> &opentelemetry::Context {
-        &self.trace
-    }
+pub(super) fn check_deadline(origin: &CallOrigin) -> Result<(), Undecided> {
+    if origin.has_given_up() { Err(Undecided::DeadlineExceeded) } else { Ok(()) }
 }
 
 /// Makes the calls of one plugin.
@@ -90,7 +42,7 @@ impl Caller {
         &self,
         call: &Call<'_>,
         request: &Attributes,
-        origin: &Origin,
+        origin: &CallOrigin,
     ) -> Result<Reply, Failure> {
         let hook = call.hook;
         if call.dry_run && hook.side_effects == SideEffects::Always {
@@ -100,9 +52,11 @@ impl Caller {
         let unknown =
             || Failure::call(400, "webhook does not accept known AdmissionReview versions (v1, v1beta1)");
         let version = hook.version.ok_or_else(unknown)?;
-        let review = review::write(version, request, &call.matched, call.dry_run)
+        // A webhook may keep its answers by uid, so a reinvocation must not look like a repeat.
+        let uid = new_uid();
+        let review = review::write(version, &uid, request, &call.matched, call.dry_run)
             .map_err(|cause| Failure::call(500, cause))?;
-        let line = hook.line.get_or_init(|| self.open_line(hook));
+        let line = hook.line.get_or_init(|| Line::open(hook.endpoint.as_ref()?, &self.users, &self.settings));
         let Line { client, breaker } = line.as_ref().map_err(|cause| Failure::call(500, cause))?;
         if breaker.as_ref().is_some_and(|breaker| !breaker.lets_through()) {
             self.metrics.count_short_circuit(hook);
@@ -112,7 +66,7 @@ impl Caller {
             ));
         }
         let body = client.post(review, hook.timeout, origin).await;
-        if let Some(breaker) = breaker.as_ref().filter(|_| origin.check_deadline().is_ok()) {
+        if let Some(breaker) = breaker.as_ref().filter(|_| !origin.has_given_up()) {
             match breaker.note(!body.as_ref().is_err_and(|error| error.means_down())) {
                 Some(Change::Opened) => tracing::error!(webhook = &*hook.name, "circuit breaker opened"),
                 Some(Change::Closed) => tracing::info!(webhook = &*hook.name, "circuit breaker closed"),
@@ -125,19 +79,7 @@ impl Caller {
                 format_args!("failed to call webhook: Post {}: {error}", quote(client.url())),
             )
         })?;
-        Reply::read(&body, version, &request.uid, self.mutating)
+        Reply::read(&body, version, &uid, self.mutating)
             .map_err(|cause| Failure::call(503, format_args!("received invalid webhook response: {cause}")))
-    }
-
-    fn open_line(&self, hook: &Hook) -> Result<Line, String> {
-        let (endpoint, settings) = (hook.endpoint.as_ref()?, &self.settings);
-        let route = endpoint.service.as_ref().and_then(|service| settings.route(service));
-        let interval = Duration::from_secs(settings.admission_webhook_breaker_probe_seconds.get().into());
-        Ok(Line {
-            client: Client::new(endpoint, route, self.users.for_server(&endpoint.host_and_port()))?,
-            breaker: settings
-                .admission_webhook_breaker_threshold
-                .map(|threshold| Breaker::new(threshold, interval)),
-        })
     }
 }

@@ -6,14 +6,14 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::annotate_under;
-use super::call::{Caller, Failure};
-use super::client::Users;
+use super::call::Caller;
+use super::failure::Failure;
 use super::hook::{Configuration, Hook, Hooks};
 use super::metrics::Metrics;
-use super::reply::Reply;
+use super::reply::{Reply, annotate_under};
 use super::selector::Selector;
 use crate::admission::{Attributes, Context, Operation, Outcome, Plugin, Status, Target};
+use crate::client::webhook::Users;
 use crate::object::{GroupVersionResource, Value, quote};
 use crate::plugins::{Setup, SetupError};
 use crate::rules::expressions::Evaluator;
@@ -137,7 +137,9 @@ impl<const MUTATING: bool> Dispatcher<MUTATING> {
         };
         if let Some(step) = context.step(&hook.name, outcome, detail) {
             step.duration = took;
-            change.inspect(|(before, after)| step.compare(before, after));
+            if let Some((before, after)) = &change {
+                step.compare(before, after);
+            }
         }
         denial
     }

@@ -3,9 +3,9 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use super::call::Line;
-use super::client::Endpoint;
+use super::line::Line;
 use super::review::Version;
+use crate::client::webhook::Endpoint;
 use crate::object::{Text, Value};
 use crate::rules::expressions::Conditions;
 use crate::rules::matcher::{Index, Matcher};

@@ -14,13 +14,13 @@ use lru::LruCache;
 use serde::Deserialize;
 use tokio::time::Instant;
 
-use super::annotate_under;
-use super::call::Origin;
-use super::client::Client;
+use super::call::{check_deadline, origin_of};
+use super::reply::annotate_under;
 use super::reply::{FieldType, read_review};
 use crate::admission::{
     Attributes, Context, Operation, Outcome, Plugin, Status, Target, Validating, Verdict,
 };
+use crate::client::webhook::{CallOrigin, Client};
 use crate::object::{Value, quote};
 use crate::plugins::{LEFT_OUT, Registration, Setup, SetupError};
 
@@ -100,7 +100,7 @@ impl ImagePolicy {
     }
 
     /// The review's status, from the cache or the backend.
-    async fn ask(&self, review: Bytes, origin: &Origin) -> Result<Value, String> {
+    async fn ask(&self, review: Bytes, origin: &CallOrigin) -> Result<Value, String> {
         if let Some((status, _)) = self.cache().get(&review).filter(|(_, expiry)| Instant::now() < *expiry) {
             return Ok(status.clone());
         }
@@ -147,9 +147,10 @@ impl Validating for ImagePolicy {
             context.step("", Outcome::Skipped, LEFT_OUT);
             return Ok(());
         }
-        let (origin, started) = (Origin::of(context), Instant::now());
+        let origin = origin_of(context);
+        let started = Instant::now();
         let answer = self.ask(review(request).to_json().into(), &origin).await;
-        origin.check_deadline()?;
+        check_deadline(&origin)?;
         let cause = match answer {
             Ok(status) => {
                 annotate_under(AUDIT_PREFIX, &status["auditAnnotations"], context);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use opentelemetry::KeyValue;
 use opentelemetry::metrics::{Counter, Histogram, Meter};
 
-use super::call::Failure;
+use super::failure::Failure;
 use super::hook::Hook;
 use crate::admission::Operation;
 

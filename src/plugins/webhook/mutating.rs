@@ -9,8 +9,9 @@ use std::time::Instant;
 use async_trait::async_trait;
 use serde::Serialize;
 
-use super::call::{Call, Failure, Origin};
+use super::call::{Call, check_deadline, origin_of};
 use super::dispatcher::{Dispatcher, End, Passed, annotation_key, record_reply};
+use super::failure::Failure;
 use super::hook::{Hook, Hooks};
 use super::reply::{JSON_PATCH, Reply};
 use crate::admission::{Attributes, Context, Mutating, Verdict};
@@ -61,14 +62,15 @@ impl Dispatcher<true> {
         if second_pass && progress.output != request.object {
             progress.note_change();
         }
-        let (hooks, origin) = (progress.hooks.clone(), Origin::of(context));
+        let hooks = progress.hooks.clone();
+        let origin = origin_of(context);
         let mut selector = self.selector(request, context).await;
         for (index, hook) in self.candidates(&hooks, &request.resource, context.explains()) {
             let due = !second_pass || progress.outdated.contains(&index);
             let Some(call) = selector.select(hook, due, request, context).await? else { continue };
             let started = Instant::now();
             let reply = self.caller.send(&call, request, &origin).await;
-            origin.check_deadline()?;
+            check_deadline(&origin)?;
             let patched = reply.and_then(|reply| {
                 record_reply(hook, &reply, context)?;
                 Patched::by(&reply, &call, request, context)

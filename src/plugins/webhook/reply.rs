@@ -1,17 +1,12 @@
 //! Reads a webhook's reply as Go does: unknown fields are ignored, `null` is the zero value, and a wrong type
 //! spoils the whole. No error quotes a value at length, since a reply can repeat a Secret.
 
-use base64::Engine;
-use base64::alphabet::STANDARD;
-use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
-
 use super::review::{KIND, Version};
-use crate::admission::Status;
+use crate::admission::{Context, Status};
+use crate::client::decode_bytes;
 use crate::manifest;
-use crate::object::{Value, quote};
+use crate::object::{Value, quote, syntax};
 
-const BASE64: GeneralPurpose =
-    GeneralPurpose::new(&STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));
 pub(super) const JSON_PATCH: &str = "JSONPatch";
 
 /// The type of a field.
@@ -129,7 +124,7 @@ impl Reply {
         if response.is_null() {
             return Err("webhook response was absent".into());
         }
-        let patch = bytes(&response["patch"]).ok_or("response.patch: expected base64")?;
+        let patch = decode_bytes(&response["patch"]).ok_or("response.patch: expected base64")?;
         if version == Version::V1Beta1 {
             return Ok(Self { response, patch, is_json_patch: true });
         }
@@ -169,15 +164,13 @@ impl Reply {
     }
 }
 
-/// Go reads bytes from base64, with line breaks if need be, or from an array of numbers, which kube-rs sends.
-pub(super) fn bytes(value: &Value) -> Option<Vec<u8>> {
-    match value {
-        Value::Null => Some(Vec::new()),
-        Value::String(text) => {
-            BASE64.decode(text).or_else(|_| BASE64.decode(text.replace(['\r', '\n'], ""))).ok()
+/// Takes over the audit annotations of a reply. As in Kubernetes, one with a bad key is dropped.
+pub(super) fn annotate_under(prefix: &str, annotations: &Value, context: &mut Context) {
+    for (name, value) in annotations.members() {
+        let key = format!("{prefix}/{name}");
+        if syntax::qualified_name(&key).is_empty() {
+            context.annotate(key, value.text());
         }
-        Value::List(items) => items.iter().map(|item| item.as_i64()?.try_into().ok()).collect(),
-        _ => None,
     }
 }
 

@@ -70,13 +70,14 @@ struct Request<'a> {
 /// The request as JSON, with its objects at the version that the webhook's rule matched.
 pub(super) fn write(
     version: Version,
+    uid: &str,
     request: &Attributes,
     matched: &Matched,
     dry_run: bool,
 ) -> Result<Bytes, Box<ConversionError>> {
     let (object, old_object) = matched.objects(request)?;
     let request = Request {
-        uid: &request.uid,
+        uid,
         kind: matched.kind(request),
         resource: matched.resource(request),
         sub_resource: &request.subresource,

@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use http::uri::Authority;
 
+use crate::client::webhook::ServicePort;
+
 #[derive(Clone, Debug, clap::Args)]
 pub(crate) struct WebhookSettings {
     /// Reach a webhook's Service at this address, not by cluster DNS (repeatable)
@@ -20,14 +22,6 @@ pub(crate) struct WebhookSettings {
     #[arg(long, value_name = "SECONDS", default_value = "5")]
     #[arg(requires = "admission_webhook_breaker_threshold")]
     pub(super) admission_webhook_breaker_probe_seconds: NonZeroU32,
-}
-
-/// A port of a Service.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct ServicePort {
-    pub(super) namespace: String,
-    pub(super) name: String,
-    pub(super) port: u16,
 }
 
 #[derive(Clone, Debug)]

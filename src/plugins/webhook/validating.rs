@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 
-use super::call::Origin;
+use super::call::{check_deadline, origin_of};
 use super::dispatcher::{Dispatcher, End, Passed, record_reply};
 use crate::admission::{Attributes, Context, Validating, Verdict};
 use crate::plugins::Registration;
@@ -27,7 +27,8 @@ impl Validating for Dispatcher<false> {
             for (_, hook) in self.candidates(&hooks, &request.resource, context.explains()) {
                 calls.extend(selector.select(hook, true, request, context).await?);
             }
-            let (origin, started) = (&Origin::of(context), Instant::now());
+            let origin = &origin_of(context);
+            let started = Instant::now();
             let mut replies = FuturesUnordered::new();
             for (index, call) in calls.into_iter().enumerate() {
                 replies
@@ -35,7 +36,7 @@ impl Validating for Dispatcher<false> {
             }
             let mut verdict = Ok(());
             while let Some((index, hook, reply)) = replies.next().await {
-                origin.check_deadline()?;
+                check_deadline(origin)?;
                 let result =
                     reply.and_then(|reply| record_reply(hook, &reply, context)).map(|()| Passed::default());
                 let end = End { hook, index, took: started.elapsed(), result };

@@ -1,20 +1,22 @@
 //! The way to one API server: its address and credentials, and requests in JSON.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
 use http::header::{ACCEPT, CONTENT_TYPE, RETRY_AFTER, USER_AGENT};
 use http::{HeaderValue, Method, Request, StatusCode};
-use http_body_util::{BodyExt, LengthLimitError, Limited};
-use kube::client::{Body, ClientBuilder};
-use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
+use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
+use kube::client::{Body, ConfigExt};
+use kube::config::KubeConfigOptions;
 use kube::{Client, Config};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
-use tower::util::MapRequestLayer;
+use tower::{ServiceBuilder, ServiceExt};
 
-use super::TokenFile;
 use super::failure::Failure;
+use crate::client::{Credentials, Server, read_kubeconfig, transport};
+use crate::crypto::{Roots, Trust};
 use crate::object::Value;
 use crate::state::Kind;
 
@@ -32,32 +34,22 @@ pub(crate) struct Connection {
     pub(crate) config: Config,
     /// Adds the address and admitd's own credentials to a request.
     pub(crate) client: Client,
+    credentials: Credentials,
 }
 
 impl Connection {
     /// The current context of a kubeconfig file.
     pub(crate) async fn from_kubeconfig(path: &Path) -> Result<Self, String> {
-        let file = Kubeconfig::read_from(path).map_err(describe)?;
-        let names_proxy = file.clusters.iter().any(|named| {
-            let is_current = |context: &kube::config::NamedContext| {
-                Some(&context.name) == file.current_context.as_ref()
-                    && context.context.as_ref().is_some_and(|context| context.cluster == named.name)
-            };
-            file.contexts.iter().any(is_current)
-                && named
-                    .cluster
-                    .as_ref()
-                    .and_then(|cluster| cluster.proxy_url.as_ref())
-                    .is_some_and(|url| !url.is_empty())
-        });
-        if names_proxy {
+        let (file, context) = read_kubeconfig(path)?;
+        let cluster = file.clusters.iter().find(|named| named.name == context.cluster);
+        let proxy = cluster.and_then(|named| named.cluster.as_ref()?.proxy_url.as_ref());
+        if proxy.is_some_and(|url| !url.is_empty()) {
             return Err("proxy-url is not supported; admitd connects to the API server directly".into());
         }
-        let options = KubeConfigOptions::default();
-        let mut config = Config::from_custom_kubeconfig(file, &options).await.map_err(describe)?;
-        // What is left is HTTPS_PROXY, which is set for other programs.
-        config.proxy_url = None;
-        Self::new(config)
+        let config = Config::from_custom_kubeconfig(file, &KubeConfigOptions::default()).await;
+        let connection = Self::new(config.map_err(|error| error.to_string())?)?;
+        connection.credentials.sign_in().await?;
+        Ok(connection)
     }
 
     /// The cluster of the Pod that admitd runs in, as the Pod's ServiceAccount.
@@ -66,18 +58,15 @@ impl Connection {
         Self::new(Config::incluster().map_err(outside)?)
     }
 
-    /// The client's sockets are served by the runtime that this is called in.
-    pub(crate) fn new(mut config: Config) -> Result<Self, String> {
-        crate::crypto::provider();
-        config.connect_timeout = Some(CONNECT_TIMEOUT);
-        // kube's own retries would repeat a write that may have happened, and hide an outage.
-        config.default_retry = false;
-        let token = TokenFile::take_from(&mut config.auth_info)?;
-        let builder = ClientBuilder::try_from(config.clone())
-            .map_err(|error| Failure::transport(&error).to_string())?;
-        let client =
-            builder.with_layer(&MapRequestLayer::new(move |request| token.authorize(request))).build();
-        Ok(Self { config, client })
+    /// The client is served by the runtime that this is called in.
+    pub(crate) fn new(config: Config) -> Result<Self, String> {
+        let credentials = Credentials::new(&config.auth_info)?;
+        Ok(Self { client: client(&config, &credentials)?, config, credentials })
+    }
+
+    /// The same user, with a client that is served by the runtime that this is called in.
+    pub(super) fn for_this_runtime(&self) -> Result<Self, String> {
+        Ok(Self { client: client(&self.config, &self.credentials)?, ..self.clone() })
     }
 
     /// The body of a successful reply, unread.
@@ -127,16 +116,28 @@ async fn read(body: Body) -> Result<String, Failure> {
     String::from_utf8(collected.to_bytes().into()).map_err(|_| Failure::Malformed("it is not UTF-8".into()))
 }
 
-/// The YAML reader's own message quotes the file, which holds credentials.
-fn describe(error: KubeconfigError) -> String {
-    match error {
-        KubeconfigError::Parse(error) => match error.location() {
-            Some(at) => format!("not a kubeconfig: fault at line {}, column {}", at.line(), at.column()),
-            None => "not a kubeconfig".into(),
-        },
-        KubeconfigError::ReadConfig(error, _) => error.to_string(),
-        other => other.to_string(),
-    }
+/// Not kube's own stack: that cannot renew every credential, and its retries would repeat a write.
+fn client(config: &Config, credentials: &Credentials) -> Result<Client, String> {
+    let trust = match (&config.root_cert_file, &config.root_cert) {
+        _ if config.accept_invalid_certs => Trust::Anyone,
+        (Some(path), _) => Trust::file(path.clone()).map_err(|error| error.to_string())?,
+        (None, Some(roots)) => Trust::Roots(Roots::new(roots.iter().cloned().map(Into::into).collect())),
+        (None, None) => Trust::Roots(Roots::system()),
+    };
+    let name = config.tls_server_name.clone().filter(|name| !name.is_empty()).map(TryInto::try_into);
+    let name = name.transpose().map_err(|error| format!("tls-server-name: {error}"))?;
+    let server = Server { trust: Arc::new(trust), name, route: None, connect_timeout: CONNECT_TIMEOUT };
+    let transport = transport(server, credentials);
+    let send = move |request: Request<Body>| {
+        let transport = transport.clone();
+        async move {
+            let (head, body) = request.into_parts();
+            let body = Full::new(body.collect_bytes().await?);
+            transport.oneshot(Request::from_parts(head, body)).await
+        }
+    };
+    let service = ServiceBuilder::new().layer(config.base_uri_layer()).service_fn(send);
+    Ok(Client::new(service, &config.default_namespace))
 }
 
 /// Text as one segment of a path, or one value of a query.

@@ -34,13 +34,7 @@ impl Failure {
     /// The innermost cause, such as "Connection refused", is the one that helps.
     pub(super) fn transport(error: &(dyn Error + 'static)) -> Self {
         let innermost = successors(Some(error), |&error| error.source()).last().unwrap_or(error);
-        let (outer, inner) = (error.to_string(), innermost.to_string());
-        let is_wrapper = outer.starts_with("ServiceError") || outer.starts_with("HyperError");
-        Self::Transport(match (is_wrapper, outer.contains(&inner)) {
-            (true, _) => inner,
-            (false, true) => outer,
-            (false, false) => format!("{outer}: {inner}"),
-        })
+        Self::Transport(innermost.to_string())
     }
 
     /// The parser's own message may quote the reply, which may be a Secret.

@@ -15,7 +15,6 @@ mod shape;
 mod snapshot;
 #[cfg(test)]
 mod tests;
-mod token_file;
 mod watch;
 mod watches;
 
@@ -29,7 +28,6 @@ pub(crate) use self::connection::Connection;
 use self::flights::Flights;
 use self::metrics::Metrics;
 use self::reviews::Reviews;
-pub(crate) use self::token_file::TokenFile;
 use self::watches::Watches;
 use super::{LiveError, State, Stored};
 

@@ -60,14 +60,15 @@ impl Watches {
         metrics: Arc<Metrics>,
         shutdown: CancellationToken,
     ) -> Result<Arc<Self>, String> {
-        let (connection, state) = (connection.config.clone(), state.clone());
+        let connection = connection.clone();
+        let state = state.clone();
         let (started, outcome) = std::sync::mpsc::channel();
         let work = move || {
             let begin = |runtime: tokio::runtime::Runtime| {
                 let entered = runtime.enter();
                 let watches = Arc::new(Self {
                     // A client of their own keeps live reads off this thread.
-                    connection: Connection::new(connection)?,
+                    connection: connection.for_this_runtime()?,
                     state: Arc::downgrade(&state),
                     mode,
                     metrics,

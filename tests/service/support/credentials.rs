@@ -1,6 +1,10 @@
 //! Certificates for tests.
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::server::WebPkiClientVerifier;
+use rustls::{RootCertStore, ServerConfig};
 
 /// An authority, and one certificate and key that it signed, all in PEM.
 pub struct Credentials {
@@ -22,6 +26,22 @@ impl Credentials {
         let key = KeyPair::generate().unwrap();
         let certificate = CertificateParams::new([name.into()]).unwrap().signed_by(&key, &authority).unwrap();
         Self { authority: authority.pem(), certificate: certificate.pem(), key: key.serialize_pem() }
+    }
+
+    /// With `clients`, it demands a certificate from their authority.
+    pub fn server_config(&self, clients: Option<&Self>) -> ServerConfig {
+        let certificate = |pem: &str| CertificateDer::from_pem_slice(pem.as_bytes()).unwrap();
+        let verifier = clients.map_or_else(WebPkiClientVerifier::no_client_auth, |clients| {
+            let mut roots = RootCertStore::empty();
+            roots.add(certificate(&clients.authority)).unwrap();
+            WebPkiClientVerifier::builder_with_provider(roots.into(), crypto()).build().unwrap()
+        });
+        let key = PrivateKeyDer::from_pem_slice(self.key.as_bytes()).unwrap();
+        let tls =
+            ServerConfig::builder_with_provider(crypto()).with_safe_default_protocol_versions().unwrap();
+        tls.with_client_cert_verifier(verifier)
+            .with_single_cert(vec![certificate(&self.certificate)], key)
+            .unwrap()
     }
 }
 

@@ -25,17 +25,13 @@ use http::{HeaderMap, Request, Response};
 use http_body_util::{BodyExt, StreamBody};
 use hyper::body::{Frame, Incoming};
 use hyper_util::rt::TokioIo;
-use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use rustls::server::WebPkiClientVerifier;
-use rustls::{RootCertStore, ServerConfig};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio::time::sleep;
 use tokio_rustls::TlsAcceptor;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{Credentials, crypto};
+use super::Credentials;
 
 type Body = StreamBody<BoxStream<'static, io::Result<Frame<Bytes>>>>;
 
@@ -70,19 +66,7 @@ impl WebhookServer {
 
     /// With `clients`, it demands a certificate from their authority.
     pub async fn start_with(own: &Credentials, clients: Option<&Credentials>) -> Self {
-        let certificate = |pem: &str| CertificateDer::from_pem_slice(pem.as_bytes()).unwrap();
-        let verifier = clients.map_or_else(WebPkiClientVerifier::no_client_auth, |clients| {
-            let mut roots = RootCertStore::empty();
-            roots.add(certificate(&clients.authority)).unwrap();
-            WebPkiClientVerifier::builder_with_provider(roots.into(), crypto()).build().unwrap()
-        });
-        let key = PrivateKeyDer::from_pem_slice(own.key.as_bytes()).unwrap();
-        let tls =
-            ServerConfig::builder_with_provider(crypto()).with_safe_default_protocol_versions().unwrap();
-        let tls = tls.with_client_cert_verifier(verifier);
-        let tls = TlsAcceptor::from(Arc::new(
-            tls.with_single_cert(vec![certificate(&own.certificate)], key).unwrap(),
-        ));
+        let tls = TlsAcceptor::from(Arc::new(own.server_config(clients)));
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let (address, shared) = (listener.local_addr().unwrap().to_string(), Arc::<Shared>::default());
         let accepting = AbortOnDropHandle::new(tokio::spawn(accept(listener, tls, shared.clone())));

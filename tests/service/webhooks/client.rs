@@ -1,28 +1,41 @@
 //! How webhooks are reached, and what a call carries.
 
+use std::collections::HashSet;
+
 use serde_json::json;
 
 use super::{assert_contains, denial, launch, new_config_map};
 use crate::support::{Credentials, Launch, WebhookServer, proto};
 
 #[tokio::test]
-async fn calls_share_a_connection_and_carry_the_uid_the_timeout_and_the_trace() {
+async fn calls_share_a_connection_and_carry_the_timeout_and_the_trace() {
     let hooks = WebhookServer::start().await;
     let server = launch("Mutating", &[hooks.hook("a", json!({}))]).start().await;
     let trace = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01";
-    let attributes = proto::Attributes { uid: "mine".into(), ..new_config_map() };
-    let mut traced = tonic::Request::new(proto::ReviewRequest { attributes: Some(attributes), reply: None });
+    let mut traced =
+        tonic::Request::new(proto::ReviewRequest { attributes: Some(new_config_map()), reply: None });
     traced.metadata_mut().insert("traceparent", trace.parse().unwrap());
     server.client().review(traced).await.unwrap();
     for _ in 0..19 {
         assert_eq!(denial(&server).await, "");
     }
     let calls = hooks.calls();
-    assert_eq!((calls[0].uri.as_str(), &calls[0].body["request"]["uid"]), ("/a?timeout=30s", &json!("mine")));
+    assert_eq!(calls[0].uri, "/a?timeout=30s");
     assert_eq!(calls[0].headers["traceparent"], trace);
     assert!(!calls[1].headers.contains_key("traceparent"));
     // A call can begin just before the last one's connection is back in the pool.
     assert!(hooks.connections().0 < 5, "{:?}", hooks.connections());
+}
+
+#[tokio::test]
+async fn each_call_has_a_uid_of_its_own_also_in_a_reinvocation() {
+    let hooks = WebhookServer::start().await;
+    let webhooks = [hooks.hook("a", json!({"reinvocationPolicy": "IfNeeded"})), hooks.hook("b", json!({}))];
+    let server = launch("Mutating", &webhooks).start().await;
+    hooks.script(json!({"b": [{"patch": [{"op": "add", "path": "/data", "value": {"k": "v"}}]}]}));
+    assert!(server.review(proto::Attributes { uid: "mine".into(), ..new_config_map() }).await.allowed);
+    let uids: HashSet<_> = hooks.calls().iter().map(|call| call.body["request"]["uid"].to_string()).collect();
+    assert_eq!((hooks.counts(), uids.len()), (json!({"a": 2, "b": 1}), 3));
 }
 
 #[tokio::test]

@@ -1,0 +1,3 @@
+//! Where the state comes from: files that change, and a cluster that wants credentials.
+
+mod credentials;
