@@ -1,6 +1,9 @@
 //! The authorizer, which policies and some plugins ask what a user may do.
 
 mod authorizer;
-pub(crate) mod rbac;
+mod rbac;
+mod reviews;
+mod source;
 
 pub(crate) use authorizer::{Answer, Authorizer, Question};
+pub(crate) use source::{Authorization, AuthorizerSource};

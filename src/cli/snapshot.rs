@@ -3,9 +3,9 @@
 use std::io::Write;
 use std::process::ExitCode;
 
+use crate::authz::Authorization;
 use crate::engine::{Builder, ChainOptions, Options, StartError};
 use crate::manifest::to_yaml;
-use crate::state::cluster::Authorization;
 use crate::telemetry::LogOptions;
 
 const HEADING: &str =

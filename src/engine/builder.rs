@@ -14,8 +14,10 @@ use super::selection::require_known;
 use super::{Engine, Options, Selection, sources};
 use crate::admission::{Chain, Decorator, Mutating, Reinvoker, Scope, Validating};
 use crate::api::{DisabledFields, Release};
+use crate::authz::{Authorization, AuthorizerSource};
 use crate::plugins::{Dependencies, Registry, Setup};
-use crate::state::cluster::{Authorization, Cluster};
+use crate::state::cluster::Cluster;
+use crate::state::files::Polling;
 use crate::state::{State, Store};
 
 /// Why admitd cannot start: the flag, file or plugin, and the cause.
@@ -87,15 +89,18 @@ impl Builder {
             tracing::warn!("--admission-control-config-file: {cause}");
         }
         let connection = sources::connection(&options).await?;
-        let cluster = connection.map(|connection| Cluster::new(connection, authorization, &meter));
+        let cluster = connection.map(|connection| Cluster::new(connection, &meter));
         let state = match &cluster {
             Some(cluster) => State::new(Arc::new(Store::new(release)), Some(cluster.clone())),
             None => State::embedded(release),
         };
         let shutdown = CancellationToken::new();
         let running = Arc::new(shutdown.clone().drop_guard());
-        let shared = Dependencies { state, release, settings: options.settings.clone(), meter, shutdown };
-        Ok(Assembly { registry, options, decorators, configurations, shared, cluster, running })
+        let polling = Arc::new(Polling::new(meter.clone(), shutdown.clone()));
+        let authorizer = AuthorizerSource::new(cluster.clone(), authorization);
+        let settings = options.settings.clone();
+        let shared = Dependencies { state, authorizer, release, settings, meter, shutdown };
+        Ok(Assembly { registry, options, decorators, configurations, shared, cluster, polling, running })
     }
 }
 
@@ -116,6 +121,7 @@ pub(crate) struct Assembly {
     pub(crate) shared: Dependencies,
     /// The cluster that `--kubeconfig` or `--in-cluster` names.
     pub(crate) cluster: Option<Arc<Cluster>>,
+    pub(super) polling: Arc<Polling>,
     /// Background work ends when the assembly and its engines are gone.
     running: Arc<DropGuard>,
 }

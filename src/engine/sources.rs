@@ -4,14 +4,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use opentelemetry::KeyValue;
-use opentelemetry::metrics::Meter;
-use tokio_util::sync::CancellationToken;
 use tracing::subscriber::{NoSubscriber, with_default};
 
 use super::{Assembly, Options, StartError};
+use crate::state::Store;
 use crate::state::cluster::{Connection, Mode};
-use crate::state::files::Reloader;
-use crate::state::{State, Store};
+use crate::state::files::{Pipes, Poller, StateFiles, Update};
 
 /// Reads the credentials that the flags name, if any. It sends nothing.
 pub(super) async fn connection(options: &Options) -> Result<Option<Connection>, StartError> {
@@ -36,31 +34,39 @@ impl Assembly {
             let loaded = cluster.loaded().await;
             loaded.map_err(|cause| StartError::about(&cluster.connection().config.cluster_url, cause))?;
         }
-        self.files().open()?;
+        if let Some(mut files) = self.state_files(Pipes::default()) {
+            files.load().map_err(StartError::new)?;
+        }
         state.set_ready();
         Ok(())
     }
 
     /// Loads the state and keeps it current. With a cluster it returns at once, and the state is ready later.
     pub(crate) fn follow_state(&self) -> Result<(), StartError> {
-        let (state, files, stop) = (self.shared.state.clone(), self.files(), self.shared.shutdown.clone());
+        let state = self.shared.state.clone();
+        let mut files = self.state_files(self.polling.pipes.clone());
         let Some(cluster) = self.cluster.clone() else {
-            files.follow(files.open()?)?;
+            if let Some(mut files) = files {
+                files.load().map_err(StartError::new)?;
+                self.polling.follow(files).map_err(|error| StartError::about("--state", error))?;
+            }
             state.set_ready();
             return Ok(());
         };
         // Files are read now, so that a bad one stops the start, and again once the cluster's CRDs and
         // objects are there to complete them with. Only the second reading knows what to warn of.
-        let first = with_default(NoSubscriber::new(), || files.open())?;
+        if let Some(files) = &mut files {
+            with_default(NoSubscriber::new(), || files.load()).map_err(StartError::new)?;
+        }
+        let stop = self.shared.shutdown.clone();
         cluster.start(&state, Mode::Follow, stop.clone()).map_err(StartError::new)?;
+        let polling = self.polling.clone();
         tokio::spawn(stop.run_until_cancelled_owned(async move {
             let outcome = async {
                 cluster.loaded().await.map_err(StartError::new)?;
-                let reloader = files.open().unwrap_or_else(|error| {
-                    tracing::error!(%error, "state not reloaded; the last good state stays");
-                    first
-                });
-                files.follow(reloader)?;
+                if let Some(files) = files {
+                    polling.load_and_follow(files).map_err(|error| StartError::about("--state", error))?;
+                }
                 cluster.params_settled(&state).await;
                 Ok::<_, StartError>(())
             };
@@ -73,76 +79,61 @@ impl Assembly {
     }
 
     /// Follows a second state, for which `paths` come after the `--state` files. `publish` gets each store.
+    /// While its files are broken there is none, and that stops nothing else.
     pub(crate) fn follow_overlay(
         &self,
         paths: &[PathBuf],
-        publish: impl Fn(Store) + Send + 'static,
+        publish: impl Fn(Arc<Store>) + Send + 'static,
     ) -> Result<(), StartError> {
-        let (state, stop) = (self.shared.state.clone(), self.shared.shutdown.clone());
+        let state = self.shared.state.clone();
         let paths = [&self.options.state, paths].concat();
-        let first = Reloader::open(state.clone(), paths.clone()).map_err(StartError::new)?;
-        let follow = move |(reloader, store): (Reloader, Store)| {
-            publish(store);
-            reloader.follow(stop, move |store| store.into_iter().for_each(&publish))
+        let notify = move |update| match update {
+            Update::First(store) | Update::Reloaded(store) => publish(store),
+            Update::Refused => {}
         };
-        if self.cluster.is_none() {
-            return follow(first).map_err(StartError::new);
+        let files =
+            Poller::new(StateFiles::new("shadow", state.clone(), paths, self.polling.pipes.clone(), notify));
+        if state.is_ready() {
+            return self.polling.load_and_follow(files).map_err(StartError::new);
         }
+        let polling = self.polling.clone();
         tokio::spawn(async move {
             state.ready().await;
-            if let Err(error) = follow(Reloader::open(state, paths).unwrap_or(first)) {
+            if let Err(error) = polling.follow(files) {
                 tracing::error!(%error, "the shadow state cannot be followed");
             }
         });
         Ok(())
     }
 
-    fn files(&self) -> Files {
-        Files {
-            state: self.shared.state.clone(),
-            paths: self.options.state.clone(),
-            meter: self.shared.meter.clone(),
-            stop: self.shared.shutdown.clone(),
-        }
-    }
-}
-
-/// The `--state` files, of which there may be none.
-struct Files {
-    state: Arc<State>,
-    paths: Vec<PathBuf>,
-    meter: Meter,
-    stop: CancellationToken,
-}
-
-impl Files {
-    /// Reads the files, and publishes their store.
-    fn open(&self) -> Result<Option<Reloader>, StartError> {
-        if self.paths.is_empty() {
-            return Ok(None);
-        }
-        let (reloader, store) =
-            Reloader::open(self.state.clone(), self.paths.clone()).map_err(StartError::new)?;
-        self.state.publish(store);
-        Ok(Some(reloader))
+    /// A function that has all followed files loaded again, changed or not. It does not wait for that.
+    pub(crate) fn reloader(&self) -> impl Fn() + Send + use<> {
+        let polling = self.polling.clone();
+        move || polling.reload_now()
     }
 
-    fn follow(&self, reloader: Option<Reloader>) -> Result<(), StartError> {
-        let Some(reloader) = reloader else { return Ok(()) };
-        let reloads = (self.meter.u64_counter("admitd_state_reloads_total"))
+    /// The `--state` files, if there are any, not yet loaded.
+    fn state_files(&self, pipes: Pipes) -> Option<Poller<StateFiles>> {
+        if self.options.state.is_empty() {
+            return None;
+        }
+        let reloads = (self.shared.meter.u64_counter("admitd_state_reloads_total"))
             .with_description("Edits of --state files, by whether they were loaded or refused.")
             .build();
         let count = move |result, count| reloads.add(count, &[KeyValue::new("result", result)]);
         // An alert on the increase needs the zero.
-        ["loaded", "refused"].into_iter().for_each(|result| count(result, 0));
-        let state = self.state.clone();
-        let changed = move |store| match store {
-            Some(store) => {
+        count("loaded", 0);
+        count("refused", 0);
+        let state = self.shared.state.clone();
+        let notify = move |update| match update {
+            Update::First(store) => state.publish(store),
+            Update::Reloaded(store) => {
                 state.publish(store);
                 count("loaded", 1);
             }
-            None => count("refused", 1),
+            Update::Refused => count("refused", 1),
         };
-        reloader.follow(self.stop.clone(), changed).map_err(|error| StartError::about("--state", error))
+        let paths = self.options.state.clone();
+        Some(Poller::new(StateFiles::new("state", self.shared.state.clone(), paths, pipes, notify)))
     }
 }

@@ -1,32 +1,33 @@
 //! The shared handle on the state: the current store, what plugins read of it, and whether it is loaded.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use arc_swap::ArcSwap;
 use tokio::sync::watch;
 
+use super::fields::Fields;
 use super::kind::GroupKind;
 use super::store::Definition;
 use super::{CompiledForRelease, Kind, Live, Reader, Store, Stored};
 use crate::api::Release;
-use crate::authz::Authorizer;
 use crate::object::GroupVersionKind;
 
 /// What the enabled plugins need of one kind.
 #[derive(Clone)]
-pub(crate) struct Interest {
-    pub(crate) kind: Kind,
-    /// Dotted paths, such as `status.phase`, beyond an object's identity. None for the whole object.
-    pub(crate) fields: Option<BTreeSet<&'static str>>,
+pub(super) struct Interest {
+    pub(super) kind: Kind,
+    pub(super) fields: Fields,
     precompile: Option<Precompile>,
 }
 
 type Precompile = fn(&Stored, &'static Release) -> Vec<String>;
 
-/// Sources write through this handle, and requests take their store from it.
+/// Sources get their [`Writer`](super::Writer) from this handle, and requests their store.
 pub(crate) struct State {
     base: Arc<Store>,
+    /// The base, or the last layer that was added over it.
+    below_files: ArcSwap<Store>,
     current: ArcSwap<Store>,
     live: Option<Arc<dyn Live>>,
     interests: Mutex<BTreeMap<GroupKind, Interest>>,
@@ -36,9 +37,14 @@ pub(crate) struct State {
 impl State {
     /// `base` is what files are laid over: the embedded default, or the cache of `live`.
     pub(crate) fn new(base: Arc<Store>, live: Option<Arc<dyn Live>>) -> Arc<Self> {
-        let current = ArcSwap::new(base.clone());
-        let state =
-            Self { base, current, live, interests: Mutex::default(), ready: watch::Sender::new(false) };
+        let state = Self {
+            below_files: ArcSwap::new(base.clone()),
+            current: ArcSwap::new(base.clone()),
+            base,
+            live,
+            interests: Mutex::default(),
+            ready: watch::Sender::new(false),
+        };
         state.compile_fields_on_load::<Definition>(Some(&["spec"]));
         Arc::new(state)
     }
@@ -56,25 +62,28 @@ impl State {
         &self.base
     }
 
+    pub(super) fn below_files(&self) -> Arc<Store> {
+        self.below_files.load_full()
+    }
+
+    pub(super) fn add_layer(&self) -> Arc<Store> {
+        let layer = Arc::new(Store::over(self.below_files()));
+        self.below_files.store(layer.clone());
+        self.publish(layer.clone());
+        layer
+    }
+
     pub(crate) fn store(&self) -> Arc<Store> {
         self.current.load_full()
     }
 
     /// Swaps in a whole store. Requests in flight keep the one they have.
-    pub(crate) fn publish(&self, store: Store) {
-        self.current.store(Arc::new(store));
+    pub(crate) fn publish(&self, store: impl Into<Arc<Store>>) {
+        self.current.store(store.into());
     }
 
     pub(crate) fn live(&self) -> Option<&Arc<dyn Live>> {
         self.live.as_ref()
-    }
-
-    /// The cluster's authorizer, or one over the state's RBAC objects.
-    pub(crate) fn authorizer(&self) -> Arc<dyn Authorizer> {
-        if let Some(authorizer) = self.live.as_ref().and_then(|live| live.authorizer()) {
-            return authorizer;
-        }
-        Arc::new(crate::authz::rbac::Rbac::new(self))
     }
 
     /// A reader for these fields of a kind, or with none for whole objects.
@@ -82,14 +91,11 @@ impl State {
         let mut interests = self.lock_interests();
         let interest = interests.entry(kind.key.clone()).or_insert_with(|| Interest {
             kind: kind.clone(),
-            fields: Some(BTreeSet::new()),
+            fields: Fields::identity(),
             precompile: None,
         });
-        match (&mut interest.fields, fields) {
-            (Some(known), Some(more)) => known.extend(more),
-            (known, _) => *known = None,
-        }
-        Reader { kind, live: self.live.clone() }
+        interest.fields.add(fields);
+        Reader { kind, fields: interest.fields.clone(), live: self.live.clone() }
     }
 
     /// A reader for whole objects that are compiled, and so checked, as they load.
@@ -105,7 +111,7 @@ impl State {
         reader
     }
 
-    pub(crate) fn interests(&self) -> Vec<Interest> {
+    pub(super) fn interests(&self) -> Vec<Interest> {
         self.lock_interests().values().cloned().collect()
     }
 

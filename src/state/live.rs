@@ -5,7 +5,6 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 use super::{Kind, Stored};
-use crate::authz::Authorizer;
 use crate::object::{Text, Value};
 
 /// Why the source of the state gave no answer. It is never to be taken for "not found".
@@ -65,10 +64,5 @@ pub(crate) trait Live: Send + Sync + 'static {
     /// Whether the watch of a kind has found the source to be down, so that a read would be in vain.
     fn is_down(&self, _kind: &Kind) -> bool {
         false
-    }
-
-    /// The source's own authorizer, if it is to be asked.
-    fn authorizer(&self) -> Option<Arc<dyn Authorizer>> {
-        None
     }
 }

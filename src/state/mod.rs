@@ -2,6 +2,7 @@
 
 pub(crate) mod cluster;
 mod embedded;
+mod fields;
 pub(crate) mod files;
 mod handle;
 pub(crate) mod kind;
@@ -11,12 +12,16 @@ mod reader;
 mod store;
 mod stored;
 mod table;
+#[cfg(test)]
+mod tests;
+mod writer;
 
 pub(crate) use handle::State;
 pub use kind::Kind;
 pub(crate) use live::{Live, LiveError, WriteError};
 pub use reader::Reader;
-pub(crate) use store::Derived;
 pub use store::Store;
+pub(crate) use store::{Change, Derived};
 pub use stored::Stored;
 pub(crate) use stored::{Compiled, CompiledForRelease, Origin};
+pub(crate) use writer::Writer;

@@ -2,27 +2,30 @@
 
 use std::sync::Arc;
 
+use super::fields::Fields;
 use super::{Kind, Live, LiveError, Store, Stored, WriteError};
 use crate::object::Value;
 
 /// Reads one kind from a request's store. Asking for a reader is what makes admitd watch that kind.
 ///
-/// With a cluster as the source, a read can be a moment behind it.
+/// Whatever their source, objects have only the fields that some plugin has named. With a cluster as the
+/// source, a read can be a moment behind it.
 #[derive(Clone)]
 pub struct Reader {
     pub(super) kind: Kind,
+    pub(super) fields: Fields,
     pub(super) live: Option<Arc<dyn Live>>,
 }
 
 impl Reader {
     /// One object. A cluster-scoped one has the empty namespace.
     pub fn get(&self, store: &Store, namespace: &str, name: &str) -> Option<Arc<Stored>> {
-        store.get(&self.kind.key, namespace, name)
+        store.get(&self.kind.key, namespace, name).map(|object| object.trimmed(&self.fields))
     }
 
     /// One namespace's objects, by name.
     pub fn list(&self, store: &Store, namespace: &str) -> Vec<Arc<Stored>> {
-        store.list(&self.kind.key, namespace)
+        store.list(&self.kind.key, namespace).into_iter().map(|object| object.trimmed(&self.fields)).collect()
     }
 
     /// Whether there is any object of this kind.

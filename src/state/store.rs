@@ -12,13 +12,29 @@ use super::kind::{CUSTOM_RESOURCE_DEFINITION, GroupKind};
 use super::table::Table;
 use super::{CompiledForRelease, Kind, Stored};
 use crate::api::{Catalog, CustomResource, Release};
-use crate::object::{GroupVersionKind, GroupVersionResource, Value};
+use crate::object::{GroupVersionKind, GroupVersionResource, Text, Value};
 
 /// A value worked out from all objects of some kinds, such as an index. It is rebuilt when one changes.
 pub(crate) trait Derived: Send + Sync + 'static {
     const SOURCES: &'static [Kind];
 
     fn derive(store: &Store) -> Self;
+}
+
+/// What a source does to its layer.
+pub(crate) enum Change {
+    /// Adds or replaces an object, under the kind that it states.
+    Put(Arc<Stored>),
+    Delete {
+        kind: GroupKind,
+        namespace: Text,
+        name: Text,
+    },
+    /// Replaces all of the layer's objects of a kind at once, as after a list.
+    Replace {
+        kind: GroupKind,
+        objects: Vec<Arc<Stored>>,
+    },
 }
 
 /// A derived value, and the revision of its sources that it was made from.
@@ -31,11 +47,19 @@ pub struct Store {
     tables: DashMap<GroupKind, Table, RandomState>,
     base: Option<Arc<Store>>,
     derived: DashMap<TypeId, Arc<Memo>, RandomState>,
+    /// How many batches of changes have been applied. It is locked during one.
+    batches: Mutex<u64>,
 }
 
 impl Store {
     pub(crate) fn new(release: &'static Release) -> Self {
-        Self { release, tables: DashMap::default(), base: None, derived: DashMap::default() }
+        Self {
+            release,
+            tables: DashMap::default(),
+            base: None,
+            derived: DashMap::default(),
+            batches: Mutex::new(0),
+        }
     }
 
     /// The release by which these objects were read, and by which requests are judged against them.
@@ -99,24 +123,49 @@ impl Store {
         self.layers().flat_map(|layer| layer.tables.iter().map(|table| table.key().clone())).collect()
     }
 
-    /// Adds or replaces an object in this layer, under the kind that it states.
+    /// The objects of this layer alone, in no order.
+    pub(super) fn own_objects(&self) -> Vec<Arc<Stored>> {
+        self.tables.iter().flat_map(|table| table.all()).collect()
+    }
+
+    /// This and `apply` are for a layer of one's own, such as a request's. Sources have a [`Writer`](super::Writer).
     pub(crate) fn insert(&self, object: Arc<Stored>) {
         let kind = GroupKind::from(&GroupVersionKind::of(&object));
         self.tables.entry(kind).or_default().insert(object);
     }
 
-    pub(crate) fn remove(&self, kind: &GroupKind, namespace: &str, name: &str) {
-        if let Some(table) = self.tables.get(kind) {
-            table.remove(namespace, name);
+    pub(crate) fn apply(&self, change: Change) {
+        match change {
+            Change::Put(object) => self.insert(object),
+            Change::Delete { kind, namespace, name } => {
+                if let Some(table) = self.tables.get(&kind) {
+                    table.remove(&namespace, &name);
+                }
+            }
+            Change::Replace { kind, objects } => {
+                let table = Table::default();
+                objects.into_iter().for_each(|object| table.insert(object));
+                table.touch();
+                self.tables.insert(kind, table);
+            }
         }
     }
 
-    /// Replaces all of this layer's objects of a kind at once, as after a relist.
-    pub(crate) fn replace(&self, kind: &GroupKind, objects: impl IntoIterator<Item = Arc<Stored>>) {
-        let table = Table::default();
-        objects.into_iter().for_each(|object| table.insert(object));
-        table.touch();
-        self.tables.insert(kind.clone(), table);
+    pub(super) fn apply_together(&self, changes: Vec<Change>) {
+        let mut batches = self.batches.lock().unwrap_or_else(PoisonError::into_inner);
+        *batches += 1;
+        changes.into_iter().for_each(|change| self.apply(change));
+    }
+
+    /// It waits for the batches that are under way.
+    fn batches(&self) -> u64 {
+        self.layers().map(|layer| *layer.batches.lock().unwrap_or_else(PoisonError::into_inner)).sum()
+    }
+
+    fn revision(&self, kinds: &[Kind]) -> u64 {
+        (kinds.iter())
+            .flat_map(|kind| self.layers().filter_map(|layer| Some(layer.tables.get(&kind.key)?.revision())))
+            .sum()
     }
 
     /// Callers that arrive during a rebuild wait for it, so that it is done once.
@@ -127,18 +176,24 @@ impl Store {
         {
             return base.derived();
         }
-        let revision = (T::SOURCES.iter())
-            .flat_map(|kind| self.layers().filter_map(|layer| Some(layer.tables.get(&kind.key)?.revision())))
-            .sum();
+        let revision = self.revision(T::SOURCES);
         let known = self.derived.get(&TypeId::of::<T>()).map(|memo| memo.clone());
         let memo = known.unwrap_or_else(|| self.derived.entry(TypeId::of::<T>()).or_default().clone());
         let mut memo = memo.lock().unwrap_or_else(PoisonError::into_inner);
         let current = memo.as_ref().filter(|(made_from, _)| *made_from >= revision);
-        current.and_then(|(_, value)| value.clone().downcast().ok()).unwrap_or_else(|| {
+        if let Some(value) = current.and_then(|(_, value)| value.clone().downcast().ok()) {
+            return value;
+        }
+        loop {
+            let batches = self.batches();
+            let revision = self.revision(T::SOURCES);
             let value = Arc::new(T::derive(self));
-            *memo = Some((revision, value.clone()));
-            value
-        })
+            // Otherwise it may have seen half of a batch.
+            if self.batches() == batches || self.revision(T::SOURCES) == revision {
+                *memo = Some((revision, value.clone()));
+                return value;
+            }
+        }
     }
 
     /// The built-in types and those that this state's CRDs define.
@@ -171,48 +226,5 @@ impl Derived for Catalog {
         let compiled =
             definitions.iter().map(|definition| definition.compiled_for::<Definition>(store.release));
         Self::new(store.release, compiled.filter_map(|definition| definition.0.clone()))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::object::document;
-    use crate::state::Origin;
-    use crate::state::kind::SERVICE_ACCOUNT;
-
-    fn account(name: &str, layer: &str) -> Arc<Stored> {
-        let metadata = document!({"name": name, "namespace": "shop", "uid": layer});
-        Stored::new(
-            document!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata}),
-            Origin::Cluster,
-        )
-    }
-
-    struct Names(Vec<String>);
-
-    impl Derived for Names {
-        const SOURCES: &'static [Kind] = &[SERVICE_ACCOUNT];
-
-        fn derive(store: &Store) -> Self {
-            let accounts = store.list(&SERVICE_ACCOUNT.key, "shop");
-            Self(accounts.iter().map(|a| format!("{}@{}", a.name(), a["metadata"]["uid"].text())).collect())
-        }
-    }
-
-    #[test]
-    fn a_layer_hides_its_base_and_derived_values_follow_both() {
-        let base = Arc::new(Store::default());
-        base.replace(&SERVICE_ACCOUNT.key, [account("a", "base"), account("b", "base")]);
-        let top = Store::over(base.clone());
-        top.insert(account("b", "top"));
-        assert_eq!(top.derived::<Names>().0, ["a@base", "b@top"]);
-        assert!(Arc::ptr_eq(&top.derived::<Names>(), &top.derived::<Names>()));
-
-        base.remove(&SERVICE_ACCOUNT.key, "shop", "a");
-        assert_eq!(top.derived::<Names>().0, ["b@top"]);
-        base.replace(&SERVICE_ACCOUNT.key, [account("c", "base")]);
-        assert_eq!(top.derived::<Names>().0, ["b@top", "c@base"]);
-        assert_eq!(base.derived::<Names>().0, ["c@base"]);
     }
 }

@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use super::Kind;
+use super::fields::{Fields, keep};
 use crate::api::Release;
 use crate::object::Value;
 
@@ -62,15 +63,27 @@ pub struct Stored {
     object: Value,
     origin: Origin,
     compiled: OnceLock<Arc<dyn Any + Send + Sync>>,
+    /// None if plugins read all of it.
+    trimmed: OnceLock<Option<Arc<Self>>>,
 }
 
 impl Stored {
     pub(crate) fn new(object: Value, origin: Origin) -> Arc<Self> {
-        Arc::new(Self { object, origin, compiled: OnceLock::new() })
+        Arc::new(Self { object, origin, compiled: OnceLock::new(), trimmed: OnceLock::new() })
     }
 
     pub(crate) fn origin(&self) -> &Origin {
         &self.origin
+    }
+
+    /// The object as it would have come from a cluster, so that a plugin that reads more than it has named
+    /// fails with files too.
+    pub(super) fn trimmed(self: Arc<Self>, fields: &Fields) -> Arc<Self> {
+        let trim = || {
+            let paths = fields.paths().filter(|_| self.origin != Origin::Cluster)?;
+            Some(Self::new(keep(&self.object, &paths), self.origin.clone()))
+        };
+        self.trimmed.get_or_init(trim).clone().unwrap_or(self)
     }
 
     /// The compiled form. A kind has only one; any other would be made anew on each call.

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use tokio_util::sync::CancellationToken;
 
 use crate::api::Release;
-use crate::authz::Authorizer;
+use crate::authz::{Authorizer, AuthorizerSource};
 use crate::object::Value;
 use crate::plugins::Settings;
 use crate::state::{CompiledForRelease, Kind, Reader, State};
@@ -18,11 +18,18 @@ use crate::state::{CompiledForRelease, Kind, Reader, State};
 #[derive(Clone)]
 pub(crate) struct Dependencies {
     pub(crate) state: Arc<State>,
+    pub(crate) authorizer: AuthorizerSource,
     pub(crate) release: &'static Release,
     pub(crate) settings: Settings,
     pub(crate) meter: Meter,
     /// Ends background work.
     pub(crate) shutdown: CancellationToken,
+}
+
+impl Dependencies {
+    pub(crate) fn authorizer(&self) -> Arc<dyn Authorizer> {
+        self.authorizer.authorizer(&self.state)
+    }
 }
 
 /// One plugin's part of the AdmissionConfiguration.
@@ -83,8 +90,8 @@ impl Setup<'_> {
         self.shared.state.reader(kind, None)
     }
 
-    /// A reader that needs only these dotted paths, besides name, namespace and uid. A cluster's objects
-    /// are trimmed to them.
+    /// A reader that needs only these dotted paths, besides name, namespace and uid. Objects are trimmed to
+    /// what all plugins together have named, whether they come from a cluster or from files.
     pub fn reader_of(&self, kind: Kind, fields: &[&'static str]) -> Reader {
         self.shared.state.reader(kind, Some(fields))
     }
@@ -96,7 +103,7 @@ impl Setup<'_> {
 
     /// Asking for the authorizer is what makes admitd read the state that it needs.
     pub(crate) fn authorizer(&self) -> Arc<dyn Authorizer> {
-        self.shared.state.authorizer()
+        self.shared.authorizer()
     }
 
     pub(crate) fn gate(&self, name: &str) -> bool {

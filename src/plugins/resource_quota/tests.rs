@@ -9,7 +9,7 @@ use crate::admission::{Ask, Phase, Rejection};
 use crate::object::{GroupVersionResource, Value, document};
 use crate::plugins::framework::fake_cluster::FakeCluster;
 use crate::state::quota::fill_status;
-use crate::state::{State, Stored};
+use crate::state::{Change, State, Stored};
 
 fn quota(name: &str, resource: &str, hard: u32, used: u32) -> Value {
     document!({
@@ -48,7 +48,7 @@ struct Replica {
 impl Replica {
     fn of(cluster: &Arc<FakeCluster>) -> Self {
         let cache = Arc::new(Store::default());
-        cache.replace(&Quota::KIND.key, cluster.objects.all(&Quota::KIND.key));
+        cluster.objects.all(&Quota::KIND.key).into_iter().for_each(|quota| cache.insert(quota));
         let quotas = State::new(cache.clone(), Some(cluster.clone())).compile_on_load::<Quota>();
         let ledger = Some(Ledger::new(cluster.clone()));
         Self {
@@ -134,7 +134,11 @@ async fn a_charge_that_cannot_be_stored_is_never_an_allow() {
 #[tokio::test(start_paused = true)]
 async fn a_quota_that_was_just_deleted_limits_nothing() {
     let (cluster, replica) = cluster_with([quota("q", "secrets", 9, 0)]);
-    cluster.objects.remove(&Quota::KIND.key, "shop", "q");
+    cluster.objects.apply(Change::Delete {
+        kind: Quota::KIND.key,
+        namespace: "shop".into(),
+        name: "q".into(),
+    });
     assert_eq!(replica.decide(secret()).await, Ok(()));
 }
 

@@ -39,20 +39,22 @@ impl Observers {
         let shadow = (!options.shadow_state.is_empty())
             .then(|| Shadow::start(options.shadow_state.clone(), limits.clone(), meter));
         let observers = Self { log: log.transpose()?, shadow };
-        observers.follow_hangups()?;
+        observers.follow_hangups(assembly)?;
         Ok(observers)
     }
 
-    /// SIGHUP reopens the decision log, as logrotate expects.
-    fn follow_hangups(&self) -> Result<(), StartError> {
+    /// SIGHUP reopens the decision log, as logrotate expects, and reloads the state's files.
+    fn follow_hangups(&self, assembly: &Assembly) -> Result<(), StartError> {
         let mut hangups = signal(SignalKind::hangup())
             .map_err(|error| StartError::about("cannot listen for signals", error))?;
         let log = self.log.clone();
+        let reload = assembly.reloader();
         tokio::spawn(async move {
             while hangups.recv().await.is_some() {
                 if let Some(log) = &log {
                     log.reopen();
                 }
+                reload();
             }
         });
         Ok(())

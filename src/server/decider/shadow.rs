@@ -73,8 +73,7 @@ impl Shadow {
 
     pub(super) fn follow_state(&self, assembly: &Assembly) -> Result<(), StartError> {
         let judge = self.judge.clone();
-        let followed =
-            assembly.follow_overlay(&self.paths, move |store| judge.store.store(Some(Arc::new(store))));
+        let followed = assembly.follow_overlay(&self.paths, move |store| judge.store.store(Some(store)));
         followed.map_err(|cause| StartError::about("--shadow-state", cause))
     }
 

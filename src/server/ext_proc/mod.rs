@@ -94,7 +94,7 @@ pub(super) fn service(
             (observers.decider(assembly, &front)?, Access::Reviews, upstream)
         }
         Mode::Rest => {
-            let authorizer = options.rest.authorize.then(|| assembly.shared.state.authorizer());
+            let authorizer = options.rest.authorize.then(|| assembly.shared.authorizer());
             let access = Access::Envoy { claims: options.rest.claims(), authorizer };
             (main.clone(), access, Upstream::rest(&options.rest)?)
         }

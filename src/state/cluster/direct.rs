@@ -11,7 +11,6 @@ use super::connection::{can_be_name, collection_path, escape};
 use super::failure::Failure;
 use super::list::list;
 use super::shape::{Arrival, Projection};
-use crate::authz::Authorizer;
 use crate::object::Value;
 use crate::state::{Kind, Live, LiveError, Origin, Stored, WriteError};
 
@@ -72,13 +71,21 @@ impl Live for Cluster {
     fn is_down(&self, kind: &Kind) -> bool {
         self.watches.get().is_some_and(|watches| watches.is_down(&kind.key))
     }
-
-    fn authorizer(&self) -> Option<Arc<dyn Authorizer>> {
-        self.reviews.clone().map(|reviews| reviews as _)
-    }
 }
 
 impl Cluster {
+    /// Posts a review, which the API server answers and does not store. Concurrent equal ones share a call.
+    pub(crate) async fn review(&self, kind: &'static Kind, review: String) -> Result<Value, LiveError> {
+        let calls = self.calls.clone();
+        let reply = self.reviews.share(review.clone(), async move {
+            let path = collection_path(kind, "");
+            let reply =
+                calls.make("create", kind, calls.connection.send(Method::POST, &path, review)).await?;
+            Value::parse(&reply).map_err(|error| Failure::Malformed(error.to_string()))
+        });
+        reply.await.map_err(|failure| failed("create", kind, &failure))
+    }
+
     /// One object with every field but managedFields, whatever the cache keeps of its kind.
     pub(crate) async fn get_whole(
         &self,

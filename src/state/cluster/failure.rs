@@ -8,7 +8,7 @@ use http::StatusCode;
 
 use crate::object::{Text, Value};
 
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub(super) enum Failure {
     /// `reason` is empty if the reply was no Status, and so may not be the API server's.
     #[error("{message}")]

@@ -4,6 +4,9 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use super::failure::Failure;
+use crate::state::Kind;
+
 /// What the store has of a kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Content {
@@ -12,6 +15,19 @@ pub(super) enum Content {
     Loaded,
     /// Nothing, since the cluster has no such kind.
     Unserved,
+}
+
+/// What a watch was doing, and how that failed.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Fault {
+    pub(super) verb: &'static str,
+    pub(super) failure: Failure,
+}
+
+impl Fault {
+    pub(super) fn explain(&self, kind: &Kind) -> String {
+        self.failure.explain(self.verb, &kind.qualified())
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -24,15 +40,24 @@ pub(super) struct Health {
     pub(super) confirmed: Instant,
     /// Attempts that have failed in a row, and why the last one did.
     pub(super) failures: u32,
-    pub(super) fault: Option<String>,
-    /// Whether that is because the API server is down, rather than something that it said.
-    pub(super) is_outage: bool,
+    pub(super) fault: Option<Fault>,
 }
 
 impl Health {
     pub(super) fn new() -> Self {
-        let (content, confirmed) = (Content::Unknown, Instant::now());
-        Self { content, objects: 0, streaming: false, confirmed, failures: 0, fault: None, is_outage: false }
+        Self {
+            content: Content::Unknown,
+            objects: 0,
+            streaming: false,
+            confirmed: Instant::now(),
+            failures: 0,
+            fault: None,
+        }
+    }
+
+    /// Whether the API server is down, rather than has said something.
+    pub(super) fn is_outage(&self) -> bool {
+        self.fault.as_ref().is_some_and(|fault| fault.failure.is_outage())
     }
 
     /// Whether a first attempt has ended, well or badly.

@@ -1,13 +1,11 @@
 //! What the cluster source exports.
 
-use std::sync::Weak;
-
 use opentelemetry::KeyValue;
 use opentelemetry::metrics::{AsyncInstrument, Counter, Meter};
 
 use super::failure::Failure;
 use super::health::Health;
-use super::watches::Watches;
+use crate::state::Kind;
 
 pub(super) struct Metrics {
     meter: Meter,
@@ -38,11 +36,11 @@ impl Metrics {
         }
     }
 
-    pub(super) fn observe(&self, watches: &Weak<Watches>) {
+    pub(super) fn observe(&self, watches: impl Fn() -> Vec<(Kind, Health)> + Clone + Send + Sync + 'static) {
         let gauge = |name, help, read: fn(&Health) -> f64| {
             let watches = watches.clone();
             let observe = move |gauge: &dyn AsyncInstrument<f64>| {
-                for (kind, health) in watches.upgrade().map(|watches| watches.health()).unwrap_or_default() {
+                for (kind, health) in watches() {
                     gauge.observe(read(&health), &[label(&kind.qualified())]);
                 }
             };

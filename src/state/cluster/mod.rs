@@ -10,11 +10,10 @@ mod health;
 mod list;
 mod metrics;
 mod params;
-mod reviews;
 mod shape;
 mod snapshot;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod watch;
 mod watches;
 
@@ -27,42 +26,26 @@ use self::calls::Calls;
 pub(crate) use self::connection::Connection;
 use self::flights::Flights;
 use self::metrics::Metrics;
-use self::reviews::Reviews;
+pub(crate) use self::watch::Mode;
 use self::watches::Watches;
 use super::{LiveError, State, Stored};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Mode {
-    /// List each kind once, and give up if that keeps failing.
-    Once,
-    /// Watch, and keep trying for ever.
-    Follow,
-}
-
-/// Who answers plugins' questions about permissions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Authorization {
-    AccessReviews,
-    /// The evaluator over RBAC objects, which are then part of the state.
-    Objects,
-}
+use crate::object::Value;
 
 /// One cluster, as the source of a [`State`].
 pub(crate) struct Cluster {
     calls: Arc<Calls>,
     /// Live reads under way, by path.
     reads: Flights<String, Vec<Arc<Stored>>>,
-    reviews: Option<Arc<Reviews>>,
+    /// Reviews under way, by their JSON.
+    reviews: Flights<String, Value>,
     watches: OnceLock<Arc<Watches>>,
 }
 
 impl Cluster {
     /// Sends nothing yet.
-    pub(crate) fn new(connection: Connection, authorization: Authorization, meter: &Meter) -> Arc<Self> {
+    pub(crate) fn new(connection: Connection, meter: &Meter) -> Arc<Self> {
         let calls = Arc::new(Calls::new(connection, Metrics::new(meter)));
-        let reviews =
-            (authorization == Authorization::AccessReviews).then(|| Reviews::new(calls.clone()).into());
-        Arc::new(Self { calls, reads: Flights::new(), reviews, watches: OnceLock::new() })
+        Arc::new(Self { calls, reads: Flights::new(), reviews: Flights::new(), watches: OnceLock::new() })
     }
 
     pub(crate) fn connection(&self) -> &Connection {
@@ -79,7 +62,8 @@ impl Cluster {
         let metrics = &self.calls.metrics;
         let watches =
             Watches::start(self.connection(), state, mode, metrics.clone(), stop).map_err(LiveError)?;
-        metrics.observe(&Arc::downgrade(self.watches.get_or_init(|| watches)));
+        let watches = Arc::downgrade(self.watches.get_or_init(|| watches));
+        metrics.observe(move || watches.upgrade().map(|watches| watches.health()).unwrap_or_default());
         Ok(())
     }
 

@@ -8,9 +8,10 @@ use super::connection::JSON;
 use super::failure::Failure;
 use crate::object::{GroupVersionKind, Text, Value};
 use crate::state::Kind;
+use crate::state::fields::{below, keep, object_of};
+use crate::state::handle::Interest;
 use crate::state::kind::CUSTOM_RESOURCE_DEFINITION;
 
-const IDENTITY: [&str; 3] = ["metadata.name", "metadata.namespace", "metadata.uid"];
 const METADATA: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
 const METADATA_LIST: &str =
     "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
@@ -40,8 +41,8 @@ impl Projection {
         Self { kind, paths: None }
     }
 
-    pub(super) fn of(kind: Kind, fields: Option<impl IntoIterator<Item = &'static str>>) -> Self {
-        Self { kind, paths: fields.map(|fields| fields.into_iter().chain(IDENTITY).collect()) }
+    pub(super) fn of(interest: Interest) -> Self {
+        Self { kind: interest.kind, paths: interest.fields.paths() }
     }
 
     pub(super) fn is_whole(&self) -> bool {
@@ -50,7 +51,8 @@ impl Projection {
 
     /// The Accept header. Where metadata will do, the rest does not even cross the network.
     pub(super) fn accept(&self, list: bool) -> &'static str {
-        let is_metadata = |path: &&str| path.split('.').next() == Some("metadata");
+        let is_metadata =
+            |path: &&str| matches!(path.split('.').next(), Some("apiVersion" | "kind" | "metadata"));
         match (self.paths.as_ref().is_some_and(|paths| paths.iter().all(is_metadata)), list) {
             (true, true) => METADATA_LIST,
             (true, false) => METADATA,
@@ -86,12 +88,6 @@ impl Projection {
     }
 }
 
-/// The paths within a member, or none if all of it is kept. A label's key may itself have dots.
-fn below<'a>(paths: &[&'a str], key: &str) -> Option<Vec<&'a str>> {
-    let within = |path: &&'a str| path.strip_prefix(key)?.strip_prefix('.');
-    (!paths.contains(&key)).then(|| paths.iter().filter_map(within).collect())
-}
-
 fn parse_members(members: Members, paths: Option<&[&str]>, faults: &mut Vec<String>) -> Vec<(Text, Value)> {
     let parse = |(key, raw): (Text, &RawValue)| {
         let paths = paths.and_then(|paths| below(paths, &key));
@@ -104,27 +100,7 @@ fn parse_members(members: Members, paths: Option<&[&str]>, faults: &mut Vec<Stri
     members.into_iter().filter_map(parse).collect()
 }
 
-fn keep(value: &Value, paths: &[&str]) -> Value {
-    let member = |(key, value): (&Text, &Value)| match below(paths, key) {
-        None => Some((key.clone(), value.clone())),
-        Some(paths) => (!paths.is_empty()).then(|| (key.clone(), keep(value, &paths))),
-    };
-    match value {
-        Value::List(items) => items.iter().map(|item| keep(item, paths)).collect(),
-        Value::Map(map) => object_of(map.iter().filter_map(member).collect()),
-        scalar => scalar.clone(),
-    }
-}
-
-/// By way of a vector, so that the object is allocated at its final size.
-fn object_of(members: Vec<(Text, Value)>) -> Value {
-    Value::Map(members.into_iter().collect())
-}
-
 fn trim_definition(spec: &mut Value) {
-    if let Some(conversion) = spec.member_mut("conversion") {
-        conversion.remove("webhook");
-    }
     for version in spec.member_mut("versions").map(Value::items_mut).unwrap_or_default() {
         version.remove("additionalPrinterColumns");
         if let Some(schema) = version.member_mut("schema").and_then(|it| it.member_mut("openAPIV3Schema")) {

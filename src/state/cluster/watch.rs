@@ -14,15 +14,14 @@ use serde_json::value::RawValue;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
 
-use super::Mode;
 use super::connection::{Connection, MAX_REPLY_BYTES, collection_path, escape};
 use super::failure::{Failure, within};
-use super::health::{Content, Health};
+use super::health::{Content, Fault, Health};
 use super::list::{list, served_version};
 use super::metrics::Metrics;
 use super::shape::{Arrival, Projection};
 use crate::object::{Text, Value};
-use crate::state::{Origin, State, Stored};
+use crate::state::{Change, Origin, Stored, Writer};
 
 /// The server ends each watch after this long, so that silence for any longer means a dead connection.
 const WATCH_SECONDS: std::ops::RangeInclusive<u64> = 20..=30;
@@ -30,9 +29,17 @@ const GRACE: Duration = Duration::from_secs(5);
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mode {
+    /// List each kind once, and give up if that keeps failing.
+    Once,
+    /// Watch, and keep trying for ever.
+    Follow,
+}
+
 pub(super) struct Watcher {
     pub(super) connection: Connection,
-    pub(super) state: Arc<State>,
+    pub(super) writer: Writer,
     pub(super) shape: Projection,
     pub(super) health: watch::Sender<Health>,
     pub(super) metrics: Arc<Metrics>,
@@ -45,20 +52,18 @@ struct Event<'a> {
     object: &'a RawValue,
 }
 
-/// What was being done, and how it failed.
-struct Setback(&'static str, Failure);
-
 impl Watcher {
     pub(super) async fn run(mut self, mode: Mode) {
         // Where to resume. Without it, only a new list can tell what has been deleted.
         let mut position = None;
         let mut pause = FIRST_PAUSE;
         loop {
-            let (started, is_resuming) = (Instant::now(), position.is_some());
+            let started = Instant::now();
+            let is_resuming = position.is_some();
             match self.attempt(mode, &mut position).await {
                 Ok(()) if mode == Mode::Once => return,
                 Ok(()) => {}
-                Err(setback) => self.report(setback),
+                Err(fault) => self.report(fault),
             }
             // A server that refuses an old position is back, so the new list need not wait.
             let has_expired = is_resuming && position.is_none();
@@ -71,7 +76,7 @@ impl Watcher {
         }
     }
 
-    async fn attempt(&mut self, mode: Mode, position: &mut Option<Text>) -> Result<(), Setback> {
+    async fn attempt(&mut self, mode: Mode, position: &mut Option<Text>) -> Result<(), Fault> {
         if position.is_none() {
             *position = self.load().await?;
         }
@@ -83,7 +88,7 @@ impl Watcher {
                 if outcome.as_ref().is_err_and(needs_new_list) {
                     *position = None;
                 }
-                outcome.map_err(|failure| Setback("watch", failure))?;
+                outcome.map_err(|failure| Fault { verb: "watch", failure })?;
             }
             None => self.succeed(Content::Unserved),
         }
@@ -91,7 +96,7 @@ impl Watcher {
     }
 
     /// Lists at whichever version is served. Without any, the table is emptied and there is no position.
-    async fn load(&mut self) -> Result<Option<Text>, Setback> {
+    async fn load(&mut self) -> Result<Option<Text>, Fault> {
         let failure = match self.relist().await {
             Ok(position) => return Ok(Some(position)),
             Err(failure) => failure,
@@ -101,19 +106,21 @@ impl Watcher {
             || (failure.has_code(StatusCode::FORBIDDEN) && self.health.borrow().content != Content::Loaded);
         // A server without the core group is not a cluster that lacks a feature.
         if !may_be_unserved || self.shape.kind.key.group.is_empty() {
-            return Err(Setback("list", failure));
+            return Err(Fault { verb: "list", failure });
         }
         match served_version(&self.connection, &self.shape.kind).await {
-            Err(other) if failure.has_code(StatusCode::NOT_FOUND) => Err(Setback("discover", other)),
+            Err(other) if failure.has_code(StatusCode::NOT_FOUND) => {
+                Err(Fault { verb: "discover", failure: other })
+            }
             Ok(Some(version)) if version != self.shape.kind.version => {
                 self.shape.kind.version = version;
-                self.relist().await.map(Some).map_err(|failure| Setback("list", failure))
+                self.relist().await.map(Some).map_err(|failure| Fault { verb: "list", failure })
             }
-            Ok(Some(_)) | Err(_) => Err(Setback("list", failure)),
+            Ok(Some(_)) | Err(_) => Err(Fault { verb: "list", failure }),
             Ok(None) => {
                 if self.health.borrow().content != Content::Unserved {
                     tracing::info!(resource = self.resource(), "the cluster does not serve this resource");
-                    self.state.base().replace(&self.shape.kind.key, []);
+                    self.replace(Vec::new());
                 }
                 self.health.send_modify(|health| (health.objects, health.confirmed) = (0, Instant::now()));
                 Ok(None)
@@ -123,7 +130,8 @@ impl Watcher {
 
     /// Requests see the old objects until the new list is complete.
     async fn relist(&self) -> Result<Text, Failure> {
-        let (started, mut objects) = (Instant::now(), Vec::<Arc<Stored>>::new());
+        let started = Instant::now();
+        let mut objects = Vec::<Arc<Stored>>::new();
         let gather = |arrival: Arrival| {
             let unchanged = self.cached(&arrival.object).filter(|cached| ***cached == arrival.object);
             objects.push(unchanged.unwrap_or_else(|| self.compile(arrival, objects.last())));
@@ -133,7 +141,7 @@ impl Watcher {
             return Err(Failure::Malformed("a list has no resourceVersion".into()));
         }
         let count = objects.len();
-        self.state.base().replace(&self.shape.kind.key, objects);
+        self.replace(objects);
         self.health.send_modify(|health| (health.objects, health.confirmed) = (count, started));
         self.metrics.listed(&self.resource());
         Ok(position)
@@ -152,7 +160,8 @@ impl Watcher {
         self.health.send_modify(|health| health.streaming = true);
         self.succeed(Content::Loaded);
 
-        let (silence, mut line) = (Duration::from_secs(seconds) + GRACE, Vec::new());
+        let silence = Duration::from_secs(seconds) + GRACE;
+        let mut line = Vec::new();
         loop {
             let frame = timeout(silence, body.frame()).await.map_err(|_| Failure::TimedOut(silence))?;
             let Some(Ok(frame)) = frame else {
@@ -186,16 +195,20 @@ impl Watcher {
         if position.is_empty() {
             return Err(Failure::Malformed("an event has no resourceVersion".into()));
         }
-        let (store, cached) = (self.state.base(), self.cached(&arrival.object));
-        match (event.r#type.as_str(), cached) {
+        match (event.r#type.as_str(), self.cached(&arrival.object)) {
             // A change to a field that nobody reads must not make plugins rebuild their indexes.
             ("ADDED" | "MODIFIED", Some(cached)) if **cached == arrival.object => {}
             ("ADDED" | "MODIFIED", cached) => {
-                store.insert(self.compile(arrival, cached.as_ref()));
+                self.writer.apply(Change::Put(self.compile(arrival, cached.as_ref())));
                 self.health.send_modify(|health| health.objects += usize::from(cached.is_none()));
             }
             ("DELETED", Some(cached)) => {
-                store.remove(&self.shape.kind.key, cached.namespace(), cached.name());
+                let kind = self.shape.kind.key.clone();
+                self.writer.apply(Change::Delete {
+                    kind,
+                    namespace: cached.namespace().into(),
+                    name: cached.name().into(),
+                });
                 self.health.send_modify(|health| health.objects = health.objects.saturating_sub(1));
             }
             ("DELETED" | "BOOKMARK", _) => {}
@@ -204,8 +217,12 @@ impl Watcher {
         Ok(position)
     }
 
+    fn replace(&self, objects: Vec<Arc<Stored>>) {
+        self.writer.apply(Change::Replace { kind: self.shape.kind.key.clone(), objects });
+    }
+
     fn cached(&self, object: &Value) -> Option<Arc<Stored>> {
-        self.state.base().get(&self.shape.kind.key, object.namespace(), object.name())
+        self.writer.store().get(&self.shape.kind.key, object.namespace(), object.name())
     }
 
     /// A faulty object is kept all the same: its compiled form says how it behaves.
@@ -214,14 +231,15 @@ impl Watcher {
         Arrival { object, mut faults, .. }: Arrival,
         like: Option<&Arc<Stored>>,
     ) -> Arc<Stored> {
-        let stored = Stored::new(object.compacted(like.map_or(&Value::Null, |like| like)), Origin::Cluster);
-        faults.extend(self.state.precompile(&stored));
+        let (stored, more) =
+            self.writer.compile(&object, Origin::Cluster, like.map_or(&Value::Null, |like| like));
+        faults.extend(more);
         if !faults.is_empty() {
-            let (resource, namespace, name) = (self.resource(), stored.namespace(), stored.name());
+            let resource = self.resource();
             tracing::warn!(
                 resource,
-                namespace,
-                name,
+                namespace = stored.namespace(),
+                name = stored.name(),
                 faults = faults.join("; "),
                 "faulty object in the cluster"
             );
@@ -243,21 +261,25 @@ impl Watcher {
             if health.fault.take().is_some() {
                 tracing::info!(resource = self.resource(), "following the cluster again");
             }
-            (health.content, health.failures, health.is_outage) = (content, 0, false);
+            health.content = content;
+            health.failures = 0;
         });
     }
 
     /// A fault is logged when it is new, so that an outage does not flood the log.
-    fn report(&self, Setback(verb, failure): Setback) {
+    fn report(&self, fault: Fault) {
         let resource = self.resource();
-        self.metrics.watch_failed(&resource, &failure);
-        let fault = failure.explain(verb, &resource);
+        self.metrics.watch_failed(&resource, &fault.failure);
         self.health.send_modify(|health| {
             if health.fault.as_ref() != Some(&fault) {
-                tracing::warn!(resource, %fault, "not following the cluster");
+                tracing::warn!(
+                    resource,
+                    fault = fault.explain(&self.shape.kind),
+                    "not following the cluster"
+                );
             }
-            (health.failures, health.fault) = (health.failures.saturating_add(1), Some(fault));
-            health.is_outage = failure.is_outage();
+            health.failures = health.failures.saturating_add(1);
+            health.fault = Some(fault);
         });
     }
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use dashmap::{DashMap, Entry};
 use foldhash::fast::RandomState;
+use http::StatusCode;
 use tokio::runtime::Handle;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
@@ -17,11 +18,11 @@ use tokio_util::task::AbortOnDropHandle;
 use super::connection::Connection;
 use super::health::{Content, Health};
 use super::metrics::Metrics;
+use super::params;
 use super::shape::Projection;
-use super::watch::Watcher;
-use super::{Mode, params};
+use super::watch::{Mode, Watcher};
 use crate::state::kind::GroupKind;
-use crate::state::{Kind, LiveError, State};
+use crate::state::{Change, Kind, LiveError, State, Writer};
 
 const MAX_WATCHES: usize = 256;
 /// How long a request, and how long start-up, waits for the first list of a kind of params.
@@ -73,11 +74,7 @@ impl Watches {
                     mode,
                     metrics,
                     runtime: runtime.handle().clone(),
-                    permanent: state
-                        .interests()
-                        .into_iter()
-                        .map(|it| Projection::of(it.kind, it.fields))
-                        .collect(),
+                    permanent: state.interests().into_iter().map(Projection::of).collect(),
                     running: DashMap::default(),
                 });
                 for shape in &watches.permanent {
@@ -103,7 +100,7 @@ impl Watches {
         self.metrics.watch_started(&shape.kind.qualified());
         let watcher = Watcher {
             connection: self.connection.clone(),
-            state: state.clone(),
+            writer: Writer::of_base(state),
             shape: shape.clone(),
             health: sender,
             metrics: self.metrics.clone(),
@@ -141,7 +138,7 @@ impl Watches {
                 Some(shape) if shape.is_whole() == watch.shape.is_whole() => {}
                 Some(shape) => *watch = self.spawn(state, shape.clone()),
                 None => {
-                    state.base().replace(key, []);
+                    Writer::of_base(state).apply(Change::Replace { kind: key.clone(), objects: Vec::new() });
                     return false;
                 }
             }
@@ -177,7 +174,7 @@ impl Watches {
         let health = health.borrow();
         match (health.content, &health.fault) {
             (Content::Loaded, _) => Ok(true),
-            (_, Some(fault)) => Err(LiveError(fault.clone())),
+            (_, Some(fault)) => Err(LiveError(fault.explain(kind))),
             (Content::Unserved, None) => Ok(false),
             (Content::Unknown, None) => Err(LiveError(format!("{} are not yet loaded", kind.qualified()))),
         }
@@ -188,7 +185,7 @@ impl Watches {
     }
 
     pub(super) fn is_down(&self, kind: &GroupKind) -> bool {
-        self.running.get(kind).is_some_and(|watch| watch.health.borrow().is_outage)
+        self.running.get(kind).is_some_and(|watch| watch.health.borrow().is_outage())
     }
 
     pub(super) fn health(&self) -> Vec<(Kind, Health)> {
@@ -196,9 +193,11 @@ impl Watches {
     }
 
     /// The health of those kinds that plugins named and the store does not have yet.
-    fn missing(&self) -> Vec<Health> {
-        let health = |shape: &Projection| Some(self.running.get(&shape.kind.key)?.health.borrow().clone());
-        self.permanent.iter().filter_map(health).filter(|health| health.content == Content::Unknown).collect()
+    fn missing(&self) -> Vec<(&Kind, Health)> {
+        let all = self.permanent.iter().filter_map(|shape| {
+            Some((&shape.kind, self.running.get(&shape.kind.key)?.health.borrow().clone()))
+        });
+        all.filter(|(_, health)| health.content == Content::Unknown).collect()
     }
 
     /// Waits for the kinds that plugins named. When reading once, it gives up on those that keep failing.
@@ -210,7 +209,7 @@ impl Watches {
             if missing.is_empty() {
                 return Ok(());
             }
-            if self.mode == Mode::Once && missing.iter().all(|health| health.failures >= attempts) {
+            if self.mode == Mode::Once && missing.iter().all(|(_, health)| health.failures >= attempts) {
                 return Err(summarize(missing));
             }
             sleep((started.elapsed() / 10).clamp(Duration::from_millis(2), TICK)).await;
@@ -230,9 +229,11 @@ impl Watches {
 }
 
 /// One line for each different cause: every missing permission, but an outage only once.
-fn summarize(missing: Vec<Health>) -> LiveError {
-    let mut faults: Vec<String> = missing.into_iter().filter_map(|health| health.fault).collect();
-    let cause = |fault: &String| fault.split_once(": ").map(|(_, cause)| cause.to_owned());
-    faults.dedup_by(|later, earlier| later.starts_with("cannot") && cause(later) == cause(earlier));
-    LiveError(faults.join("\n  "))
+fn summarize(missing: Vec<(&Kind, Health)>) -> LiveError {
+    let mut faults: Vec<_> =
+        missing.into_iter().filter_map(|(kind, health)| Some((kind, health.fault?))).collect();
+    faults.dedup_by(|(_, later), (_, earlier)| {
+        later.failure == earlier.failure && !later.failure.has_code(StatusCode::FORBIDDEN)
+    });
+    LiveError(faults.iter().map(|(kind, fault)| fault.explain(kind)).collect::<Vec<_>>().join("\n  "))
 }

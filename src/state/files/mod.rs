@@ -1,10 +1,16 @@
-//! State from `--state` files and folders.
+//! State from files: those of `--state`, and plugins' static manifests.
 
+mod changes;
 pub(crate) mod complete;
 mod load;
-mod reload;
+mod pipes;
+mod poller;
+mod polling;
+mod source;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use load::load;
-pub(crate) use reload::Reloader;
+pub(crate) use pipes::Pipes;
+pub(crate) use poller::Poller;
+pub(crate) use polling::Polling;
+pub(crate) use source::{StateFiles, Update};

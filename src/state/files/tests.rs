@@ -2,9 +2,13 @@
 
 use std::fs;
 use std::os::unix::fs::symlink;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, channel};
+use std::time::{Duration, Instant};
 
-use super::Reloader;
+use super::poller::{PATIENCE, RETRY};
+use super::{Pipes, Poller, StateFiles, Update};
 use crate::object::document;
 use crate::state::kind::{NAMESPACE, SERVICE_ACCOUNT};
 use crate::state::{State, Store};
@@ -18,30 +22,58 @@ fn write(home: &Path, name: &str, content: &str) {
     fs::write(home.join(name), content).unwrap();
 }
 
+/// A poller with a clock that the test moves.
+struct Followed {
+    poller: Poller<StateFiles>,
+    updates: Receiver<Update>,
+    now: Instant,
+}
+
+impl Followed {
+    fn open(paths: Vec<PathBuf>) -> Result<(Self, Arc<Store>), String> {
+        let (sender, updates) = channel();
+        let notify = move |update| sender.send(update).unwrap();
+        let state = State::embedded(Default::default());
+        let mut poller = Poller::new(StateFiles::new("state", state, paths, Pipes::default(), notify));
+        poller.load().map_err(|error| error.to_string())?;
+        let Ok(Update::First(store)) = updates.try_recv() else { panic!("no store") };
+        Ok((Self { poller, updates, now: Instant::now() }, store))
+    }
+
+    /// None if nothing happened, and an error for a refusal that is new.
+    fn poll_after(&mut self, pause: Duration) -> Option<Result<Vec<String>, ()>> {
+        self.now += pause;
+        self.poller.poll(self.now);
+        self.updates.try_recv().ok().map(|update| match update {
+            Update::First(store) | Update::Reloaded(store) => Ok(added(&store)),
+            Update::Refused => Err(()),
+        })
+    }
+
+    fn settle(&mut self) -> Result<Vec<String>, ()> {
+        assert_eq!(self.poll_after(Duration::ZERO), None, "a change must first stand still");
+        let outcome = self.poll_after(Duration::ZERO).unwrap();
+        assert_eq!(self.poll_after(100 * RETRY), None, "a change is reported once");
+        outcome
+    }
+}
+
 /// Loads each file as a source of its own.
-fn load(files: &[&str]) -> Result<Store, String> {
+fn load(files: &[&str]) -> Result<Arc<Store>, String> {
     let home = tempfile::tempdir().unwrap();
-    let names = ["a.yaml", "b.yaml"].iter().zip(files);
-    let paths = names
-        .inspect(|(name, content)| write(home.path(), name, content))
-        .map(|(name, _)| home.path().join(name));
-    let opened = Reloader::open(State::embedded(Default::default()), paths.collect());
-    opened
-        .map(|(_, store)| store)
-        .map_err(|error| error.to_string().replace(&format!("{}/", home.path().display()), ""))
+    let mut paths = Vec::new();
+    for (name, content) in ["a.yaml", "b.yaml"].iter().zip(files) {
+        write(home.path(), name, content);
+        paths.push(home.path().join(name));
+    }
+    let opened = Followed::open(paths).map(|(_, store)| store);
+    opened.map_err(|error| error.replace(&format!("{}/", home.path().display()), ""))
 }
 
 /// The namespaces beyond the embedded ones.
 fn added(store: &Store) -> Vec<String> {
     let names = store.all(&NAMESPACE.key).into_iter().map(|namespace| namespace.name().to_owned());
     names.filter(|name| name != "default" && !name.starts_with("kube-")).collect()
-}
-
-fn settle(reloader: &mut Reloader) -> Result<Vec<String>, String> {
-    assert!(reloader.poll().is_none(), "a change must first stand still");
-    let outcome = reloader.poll().unwrap();
-    assert!(reloader.poll().is_none(), "a change is acted on once");
-    outcome.map(|store| added(&store))
 }
 
 #[test]
@@ -109,18 +141,17 @@ fn a_folder_follows_new_changed_and_removed_files_but_not_bad_ones() {
     write(home.path(), "README.md", "not: [a manifest");
     write(home.path(), ".a.yaml", "an editor's: [draft");
     symlink(home.path(), home.path().join("loop")).unwrap();
-    let (mut reloader, store) =
-        Reloader::open(State::embedded(Default::default()), vec![home.path().into()]).unwrap();
+    let (mut files, store) = Followed::open(vec![home.path().into()]).unwrap();
     assert_eq!(added(&store), ["a"]);
 
     write(home.path(), "deep/b.yml", &namespace("b"));
-    assert_eq!(settle(&mut reloader).unwrap(), ["a", "b"]);
+    assert_eq!(files.settle().unwrap(), ["a", "b"]);
     write(home.path(), "a.yaml", "kind: [");
-    assert!(settle(&mut reloader).unwrap_err().contains("a.yaml:"));
+    assert!(files.settle().is_err());
     write(home.path(), "a.yaml", "");
-    assert!(settle(&mut reloader).unwrap_err().contains("a.yaml: now empty"));
+    assert!(files.settle().is_err());
     fs::remove_file(home.path().join("a.yaml")).unwrap();
-    assert_eq!(settle(&mut reloader).unwrap(), ["b"]);
+    assert_eq!(files.settle().unwrap(), ["b"]);
 }
 
 #[test]
@@ -135,9 +166,43 @@ fn a_mounted_config_maps_link_swap_is_one_change() {
     {
         symlink(target, home.path().join(link)).unwrap();
     }
-    let (mut reloader, store) =
-        Reloader::open(State::embedded(Default::default()), vec![home.path().into()]).unwrap();
+    let (mut files, store) = Followed::open(vec![home.path().into()]).unwrap();
     fs::rename(home.path().join("..next"), home.path().join("..data")).unwrap();
-    assert_eq!(settle(&mut reloader).unwrap(), ["a2", "b2"]);
+    assert_eq!(files.settle().unwrap(), ["a2", "b2"]);
     assert_eq!(added(&store), ["a1", "b1"]);
+}
+
+#[test]
+fn white_space_does_not_empty_a_file_but_a_comment_does() {
+    let home = tempfile::tempdir().unwrap();
+    write(home.path(), "a.yaml", &namespace("a"));
+    let (mut files, _) = Followed::open(vec![home.path().into()]).unwrap();
+    for blank in ["\n", "\u{feff}\r\n", "---\n"] {
+        write(home.path(), "a.yaml", blank);
+        assert!(files.settle().is_err(), "{blank:?}");
+    }
+    write(home.path(), "a.yaml", "# none");
+    assert!(files.settle().unwrap().is_empty());
+}
+
+#[test]
+fn a_file_that_keeps_growing_is_loaded_in_time_and_loses_nothing_until_it_rests() {
+    let home = tempfile::tempdir().unwrap();
+    write(home.path(), "a.yaml", &namespace("old"));
+    let (mut files, _) = Followed::open(vec![home.path().into()]).unwrap();
+    write(home.path(), "a.yaml", "# The rest is on its way.\n");
+    assert_eq!(files.poll_after(Duration::ZERO), None);
+    write(home.path(), "a.yaml", &format!("# The rest is on its way.\n{}", namespace("new")));
+    assert_eq!(files.poll_after(PATIENCE).unwrap().unwrap(), ["new", "old"]);
+    assert_eq!(files.poll_after(Duration::ZERO).unwrap().unwrap(), ["new"]);
+    assert_eq!(files.poll_after(PATIENCE), None);
+}
+
+#[test]
+fn files_that_have_not_changed_are_loaded_when_asked() {
+    let home = tempfile::tempdir().unwrap();
+    write(home.path(), "a.yaml", &namespace("a"));
+    let (mut files, _) = Followed::open(vec![home.path().into()]).unwrap();
+    files.poller.ask_to_load();
+    assert_eq!(files.poll_after(Duration::from_hours(1)).unwrap().unwrap(), ["a"]);
 }

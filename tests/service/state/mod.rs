@@ -1,3 +1,4 @@
 //! Where the state comes from: files that change, and a cluster that wants credentials.
 
 mod credentials;
+mod reload;

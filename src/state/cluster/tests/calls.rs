@@ -1,10 +1,8 @@
-//! Live reads, writes, access reviews and credentials.
+//! Live reads, writes and credentials.
 
 use futures::future::join_all;
 
 use super::*;
-use crate::authz::Question;
-use crate::object::UserInfo;
 use crate::state::{Live, WriteError};
 
 #[tokio::test]
@@ -63,37 +61,6 @@ async fn a_status_is_written_only_over_the_version_that_was_read() {
     assert!(matches!(cluster.update_status(&CONFIG_MAP, &read).await, Err(WriteError::Conflict(_))));
     assert!(matches!(cluster.update_status(&CONFIG_MAP, &in_shop("a")).await, Err(WriteError::Failed(_))));
     assert_eq!(mock.count("PUT /api/v1/namespaces/shop/configmaps/a/status"), 2);
-}
-
-#[tokio::test]
-async fn answers_about_permissions_are_remembered_for_a_while_and_failures_never() {
-    let mock = Mock::start().await;
-    let state = Source::new(&mock).state;
-    let (authorizer, store) = (state.authorizer(), state.store());
-    let ask = async |username: &str| {
-        let user = UserInfo { username: username.into(), ..UserInfo::default() };
-        let question = Question { user, verb: "get".into(), path: "/x".into(), ..Question::default() };
-        authorizer.authorize(&store, &question).await
-    };
-    mock.server().refusal = Some(("POST", 403));
-    let failed = ask("root").await;
-    assert!(!failed.allowed);
-    assert_eq!(
-        failed.error.unwrap(),
-        "admitd needs permission to create subjectaccessreviews.authorization.k8s.io: mock 403"
-    );
-
-    mock.server().refusal = None;
-    assert!(!ask("guest").await.allowed);
-    assert!(ask("root").await.allowed && ask("root").await.allowed);
-    assert_eq!(mock.count("POST"), 3);
-    assert_eq!(mock.server().reviews[0]["nonResourceAttributes"], document!({"verb": "get", "path": "/x"}));
-
-    tokio::time::pause();
-    tokio::time::advance(Duration::from_secs(6)).await;
-    tokio::time::resume();
-    assert!(ask("root").await.allowed);
-    assert_eq!(mock.count("POST"), 4);
 }
 
 #[tokio::test]

@@ -12,20 +12,21 @@ use tokio::sync::{RwLock, mpsc};
 use tokio_stream::wrappers::UnboundedReceiverStream;
 
 use crate::object::{Value, document};
+use crate::state::cluster::{Cluster, Connection};
 
 /// Small, so that every list of a few objects has pages.
 const PAGE: usize = 2;
 
 #[derive(Clone, Default)]
-pub(super) struct Mock {
-    pub(super) url: String,
+pub(crate) struct Mock {
+    pub(crate) url: String,
     server: Arc<Mutex<Server>>,
     /// Replies are held back while a test has this for writing.
-    pub(super) gate: Arc<RwLock<()>>,
+    pub(crate) gate: Arc<RwLock<()>>,
 }
 
 #[derive(Default)]
-pub(super) struct Server {
+pub(crate) struct Server {
     /// By resource, namespace and name.
     objects: BTreeMap<[String; 3], Value>,
     /// Each change with its resource. Its resourceVersion is its position, from 1.
@@ -33,18 +34,18 @@ pub(super) struct Server {
     watchers: Vec<(String, mpsc::UnboundedSender<String>)>,
     requests: Vec<String>,
     /// Watches from before this version get 410.
-    pub(super) oldest: usize,
+    pub(crate) oldest: usize,
     /// Whether open watches are told nothing, as when they lag.
-    pub(super) lags: bool,
+    pub(crate) lags: bool,
     /// The code for requests that contain this text.
-    pub(super) refusal: Option<(&'static str, u16)>,
+    pub(crate) refusal: Option<(&'static str, u16)>,
     /// For a resource, the only version that is served, if any.
-    pub(super) versions: HashMap<&'static str, Option<&'static str>>,
-    pub(super) reviews: Vec<Value>,
+    pub(crate) versions: HashMap<&'static str, Option<&'static str>>,
+    pub(crate) reviews: Vec<Value>,
 }
 
 impl Mock {
-    pub(super) async fn start() -> Self {
+    pub(crate) async fn start() -> Self {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let mock = Self { url: format!("http://{}", listener.local_addr().unwrap()), ..Self::default() };
         let served = mock.clone();
@@ -57,33 +58,38 @@ impl Mock {
         mock
     }
 
-    pub(super) fn server(&self) -> MutexGuard<'_, Server> {
+    pub(crate) fn cluster(&self) -> Arc<Cluster> {
+        let connection = Connection::new(kube::Config::new(self.url.parse().unwrap())).unwrap();
+        Cluster::new(connection, &opentelemetry::global::meter("test"))
+    }
+
+    pub(crate) fn server(&self) -> MutexGuard<'_, Server> {
         self.server.lock().unwrap()
     }
 
-    pub(super) fn put(&self, resource: &str, object: Value) -> Value {
+    pub(crate) fn put(&self, resource: &str, object: Value) -> Value {
         self.server().change("MODIFIED", resource, object)
     }
 
-    pub(super) fn delete(&self, resource: &str, object: Value) {
+    pub(crate) fn delete(&self, resource: &str, object: Value) {
         self.server().change("DELETED", resource, object);
     }
 
     /// Ends every watch, and refuses every request until `refusal` is cleared.
-    pub(super) fn go_down(&self) {
+    pub(crate) fn go_down(&self) {
         let mut server = self.server();
         server.refusal = Some(("", 503));
         server.watchers.clear();
     }
 
     /// How many requests have contained this text.
-    pub(super) fn count(&self, text: &str) -> usize {
+    pub(crate) fn count(&self, text: &str) -> usize {
         self.server().requests.iter().filter(|request| request.contains(text)).count()
     }
 }
 
 impl Server {
-    pub(super) fn forget_history(&mut self) {
+    pub(crate) fn forget_history(&mut self) {
         self.oldest = self.history.len();
     }
 

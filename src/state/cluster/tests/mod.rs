@@ -2,7 +2,7 @@
 
 mod calls;
 mod decisions;
-mod mock;
+pub(crate) mod mock;
 mod watching;
 
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use std::time::Duration;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use self::mock::Mock;
-use super::{Authorization, Cluster, Connection, Mode};
+use super::{Cluster, Connection, Mode};
 use crate::object::{Value, document};
 use crate::state::{Kind, State};
 
@@ -26,9 +26,7 @@ struct Source {
 
 impl Source {
     fn new(mock: &Mock) -> Self {
-        let connection = Connection::new(kube::Config::new(mock.url.parse().unwrap())).unwrap();
-        let meter = opentelemetry::global::meter("test");
-        let cluster = Cluster::new(connection, Authorization::AccessReviews, &meter);
+        let cluster = mock.cluster();
         let state = State::new(Arc::default(), Some(cluster.clone()));
         Self { cluster, state, stop: CancellationToken::new().drop_guard() }
     }
