@@ -1,6 +1,6 @@
 //! What the targets in .fuzz do with an input. Each panics if a promise is broken. This is no part of the API.
 
-use crate::api::{Age, DisabledFields, KubernetesVersion, Release, decode_protobuf, expressions, prepare};
+use crate::api::{Age, KubernetesVersion, Release, Strategy, decode_protobuf, expressions};
 use crate::cel::{
     Answer, BINDING_BUDGET, Environment, Evaluation, Inputs, Pace, Program, Question, ResultType, Variables,
 };
@@ -31,9 +31,12 @@ fn enter(mut object: Value) {
     if api_type.normalize(&mut object).is_ok() {
         let once = object.clone();
         assert!(api_type.normalize(&mut object).is_ok());
-        DisabledFields::new(|_| false).drop_from(Some(api_type), &mut object, &Value::Null);
-        prepare(Some(api_type), &mut object.clone(), &once, "");
-        prepare(Some(api_type), &mut object, &Value::Null, "");
+        for old_object in [&once, &Value::Null] {
+            let strategy = Strategy { old_object, ..Strategy::create(Some(api_type)) };
+            let mut prepared = object.clone();
+            strategy.prepare(&mut prepared);
+            strategy.validate(&prepared);
+        }
     }
 }
 

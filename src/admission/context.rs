@@ -8,7 +8,7 @@ use tokio::time::Instant;
 
 use super::warnings::Warnings;
 use super::{Ask, Attributes, Decision, Denial, Outcome, Phase, Reinvocation, Status, Step, Verdict};
-use crate::api::ApiType;
+use crate::api::{ApiType, Findings};
 use crate::object::{Text, Value};
 use crate::state::Store;
 
@@ -29,6 +29,7 @@ pub struct Context {
     denials: Vec<Denial>,
     /// The source of the denial that is on its way up to the chain.
     stopping_source: Text,
+    pub(crate) findings: Findings,
 }
 
 impl Context {
@@ -45,6 +46,7 @@ impl Context {
             steps: Vec::new(),
             denials: Vec::new(),
             stopping_source: Text::default(),
+            findings: Findings::default(),
         }
     }
 
@@ -175,6 +177,7 @@ impl Context {
             steps: self.steps,
             sent,
             entered,
+            findings: self.findings,
         }
     }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::{Attributes, Status};
+use crate::api::Findings;
 use crate::object::{Text, Value, patch};
 
 /// The two halves of admission.
@@ -41,6 +42,8 @@ pub struct Ask {
     pub deadline: Option<Instant>,
     /// The object comes from an API server, whose registry has already prepared it for validators.
     pub(crate) prepared: bool,
+    /// An API server or a controller wrote the object, so a field that admitd does not know is no slip.
+    pub(crate) decoded: bool,
 }
 
 /// The chain's answer.
@@ -61,6 +64,8 @@ pub struct Decision {
     pub(crate) sent: Value,
     /// The object as the first plugin saw it: normalised, and not yet mutated.
     pub(crate) entered: Value,
+    /// What `--validate` found, with the paths, whether it became a denial or warnings.
+    pub(crate) findings: Findings,
 }
 
 impl Decision {
@@ -84,6 +89,7 @@ impl Decision {
             steps: Vec::new(),
             sent: self.sent.clone(),
             entered: self.entered.clone(),
+            findings: self.findings.clone(),
         }
     }
 }

@@ -8,7 +8,7 @@ impl Decision {
     /// Takes a Secret's values out of the objects, patches, steps and messages. The verdict stays; the object is
     /// then only good for showing. A decision on any other kind is left as it is.
     pub(crate) fn mask_secrets(&mut self) {
-        let Self { request, denials, warnings, audit_annotations, steps, sent, entered } = self;
+        let Self { request, denials, warnings, audit_annotations, steps, sent, entered, findings } = self;
         if !request.resource.is("", "secrets") && !is_secret(&request.object) {
             return;
         }
@@ -38,6 +38,8 @@ impl Decision {
             values.scrub_all(&mut denial.status.details);
         }
         warnings.iter_mut().chain(audit_annotations.values_mut()).for_each(|text| values.scrub(text));
+        findings.errors.iter_mut().for_each(|error| values.scrub(&mut error.message));
+        findings.warnings.iter_mut().for_each(|warning| values.scrub(&mut warning.text));
         mask_change(&mut sent.clone(), entered);
         mask_change(sent, &mut request.object);
         mask(&mut request.old_object);

@@ -3,7 +3,8 @@
 use std::fmt::Display;
 
 use super::{Attributes, Rejection};
-use crate::object::{Text, Value, quote};
+use crate::api::{FieldError, UnknownField};
+use crate::object::{GroupVersionKind, Text, Value, aggregate, quote};
 use crate::state::LiveError;
 
 /// Why a request is refused, as Kubernetes would say it.
@@ -53,6 +54,31 @@ impl Status {
 
     pub(crate) fn bad_request(message: impl Into<String>) -> Self {
         Self::new(400, "BadRequest", message)
+    }
+
+    /// The 422 of the API's own validation, with a cause for each error.
+    pub(crate) fn invalid(kind: &GroupVersionKind, name: &str, errors: &[FieldError]) -> Self {
+        let texts: Vec<_> = errors.iter().map(ToString::to_string).collect();
+        let subject = qualified(&kind.group, &kind.kind);
+        let message =
+            format!("{subject} {} is invalid: {}", quote(name), aggregate(&texts).unwrap_or_default());
+        errors
+            .iter()
+            .fold(Self::new(422, "Invalid", message).about(&kind.group, &kind.kind, name), |status, error| {
+                status.with_cause(error.error_type.reason(), &error.message, &error.path)
+            })
+    }
+
+    /// The 400 of `fieldValidation=Strict`.
+    pub(crate) fn unknown_fields(kind: &GroupVersionKind, fields: &[UnknownField]) -> Self {
+        let GroupVersionKind { version, kind, .. } = kind;
+        let fields: Vec<_> =
+            fields.iter().map(|field| format!("unknown field {}", quote(&field.path))).collect();
+        Self::bad_request(format!(
+            "{kind} in version {} cannot be handled as a {kind}: strict decoding error: {}",
+            quote(version),
+            fields.join(", ")
+        ))
     }
 
     pub(crate) fn internal(cause: impl Display) -> Self {

@@ -8,11 +8,15 @@ pub(crate) mod quota;
 mod release;
 pub(crate) mod resources;
 mod schema;
+mod strategy;
+mod validation;
 
 pub(crate) use expressions::Age;
-pub(crate) use prepare::{DisabledFields, generate_name, is_best_effort, name_requester, prepare};
+pub(crate) use prepare::{generate_name, is_best_effort};
 pub(crate) use release::{Behaviour, Release};
 pub use release::{KubernetesVersion, UnknownVersion};
 pub(crate) use schema::{
     ApiType, Catalog, CustomResource, ProtobufError, UnknownField, decode_protobuf, transplant,
 };
+pub(crate) use strategy::Strategy;
+pub(crate) use validation::{FieldError, Findings};

@@ -12,7 +12,7 @@ use super::report::Format;
 use super::world::World;
 use super::{existing, update, workload};
 use crate::admission::Attributes;
-use crate::api::{ApiType, prepare};
+use crate::api::{ApiType, Strategy};
 use crate::object::{UserInfo, Value};
 use crate::state::Kind;
 
@@ -58,15 +58,17 @@ impl Bundle<'_> {
             Ok(ready) => ready,
             Err(unfit) => return (Finding::alone(source, self.unjudged(&object, &unfit)), None),
         };
-        let (mut own, mutated) = self.judge.decide(request).await;
-        if !arguments.existing {
-            own.warnings.splice(0..0, api_type.unknown_fields(&object).iter().map(ToString::to_string));
-        }
+        let (mut own, mutated) = self.judge.decide(request, arguments.existing).await;
         let Some(mutated) = mutated.filter(|_| !own.lacks_namespace()) else {
             return (Finding::alone(source, own), None);
         };
         let mut stored = mutated.object.clone();
-        prepare(Some(&api_type), &mut stored, &mutated.old_object, "");
+        Strategy {
+            old_object: &mutated.old_object,
+            user: Some(&self.user),
+            ..Strategy::create(Some(&api_type))
+        }
+        .prepare(&mut stored);
         if own.verdict == Verdict::Admitted
             && let Err(cause) = self.keep(&api_type, &mutated, &stored).await
         {

@@ -9,7 +9,7 @@ use super::user;
 use super::workload::{self, Batch};
 use super::world::World;
 use crate::admission::Attributes;
-use crate::api::prepare;
+use crate::api::Strategy;
 use crate::object::{GroupVersionKind, GroupVersionResource, Value};
 
 /// What this creates takes the place of what an earlier version of the workload did.
@@ -27,12 +27,8 @@ pub(super) async fn expand(judge: &Judge, world: &mut World, workload: &Value) -
         creations.push(creation);
         let Some(charge) = charge else { continue };
         let mut stored = charge.object.clone();
-        prepare(
-            store.release().catalog().by_kind(&GroupVersionKind::of(&stored)),
-            &mut stored,
-            &Value::Null,
-            "",
-        );
+        Strategy::create(store.release().catalog().by_kind(&GroupVersionKind::of(&stored)))
+            .prepare(&mut stored);
         match workload::batches(&stored, world).await {
             Ok(more) => {
                 batches.extend(more.into_iter().map(|each| Batch { count: each.count * batch.count, ..each }))
@@ -55,14 +51,14 @@ fn request_for(batch: &Batch) -> Attributes {
 
 /// The copies differ only in the quota that is left for them, so two requests judge any number.
 async fn create(judge: &Judge, batch: &Batch) -> (Creation, Option<Charge>) {
-    let (mut judgement, mutated) = judge.decide(request_for(batch)).await;
+    let (mut judgement, mutated) = judge.decide(request_for(batch), true).await;
     let mut admitted = if judgement.verdict == Verdict::Admitted { batch.count } else { 0 };
     let wanted = mutated.map(|request| Charge::new(&request, batch.count));
     if let Some(wanted) = &wanted {
         let fitting = wanted.fitting(&judge.store);
         wanted.times(fitting).apply(&judge.store);
         if 0 < fitting && fitting < batch.count {
-            let (next, _) = judge.decide(request_for(batch)).await;
+            let (next, _) = judge.decide(request_for(batch), true).await;
             if next.verdict != Verdict::Admitted {
                 (judgement, admitted) = (next, admitted.min(fitting));
             }

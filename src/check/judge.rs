@@ -31,9 +31,14 @@ pub(super) fn request(object: Value, old_object: Value, user: UserInfo) -> Attri
 
 impl Judge {
     /// The judgement, and unless that is undecided the request as the mutators left it, unmasked.
-    pub(super) async fn decide(&self, request: Attributes) -> (Judgement, Option<Attributes>) {
-        let ask =
-            Ask { explain: self.explain || self.leaves_out_webhooks, all_violations: true, ..Ask::default() };
+    /// An object is `decoded` if a cluster or a controller wrote it.
+    pub(super) async fn decide(&self, request: Attributes, decoded: bool) -> (Judgement, Option<Attributes>) {
+        let ask = Ask {
+            explain: self.explain || self.leaves_out_webhooks,
+            all_violations: true,
+            decoded,
+            ..Ask::default()
+        };
         let (sent, old_object, operation) =
             (request.object.clone(), request.old_object.clone(), request.operation);
         match self.engine.decide_on(self.store.clone(), request, ask).await {

@@ -26,7 +26,7 @@ use self::progress::Progress;
 use self::report::Report;
 use self::world::World;
 use crate::cli::FAILED;
-use crate::engine::{Builder, ChainOptions, StartError};
+use crate::engine::{Builder, ChainOptions, StartError, Validation};
 use crate::object::visible;
 use crate::telemetry::LogOptions;
 
@@ -50,6 +50,7 @@ async fn check(builder: Builder, arguments: &Arguments) -> Result<Vec<Finding>, 
     let (mut progress, mut inputs) = (Progress::start(), Vec::new());
     let mut options = arguments.options.clone();
     options.settings.leave_out_webhooks = arguments.no_webhooks;
+    options.validate.get_or_insert(Validation::Warn);
     if arguments.existing {
         options.state = existing::state_paths(arguments);
     } else {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::quota::Charge;
 use crate::api::quota::{Evaluator, PodRules, Quota};
-use crate::api::{ApiType, prepare};
+use crate::api::{ApiType, Strategy};
 use crate::object::{GroupVersionKind, Text, Value, document};
 use crate::state::cluster::Cluster;
 use crate::state::files::complete::add_companions;
@@ -63,7 +63,7 @@ impl World {
             let mut namespace =
                 document!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}});
             let api_type = self.store.release().catalog().by_kind(&GroupVersionKind::of(&namespace));
-            prepare(api_type, &mut namespace, &Value::Null, "");
+            Strategy::create(api_type).prepare(&mut namespace);
             add_companions(&self.store, &namespace);
             self.store.insert(Stored::new(namespace, Origin::Implied));
         }

@@ -13,7 +13,7 @@ use super::configuration::Configurations;
 use super::selection::require_known;
 use super::{Engine, Options, Selection, sources};
 use crate::admission::{Chain, Decorator, Mutating, Reinvoker, Scope, Validating};
-use crate::api::{DisabledFields, Release};
+use crate::api::Release;
 use crate::authz::{Authorization, AuthorizerSource};
 use crate::plugins::{Dependencies, Registry, Setup};
 use crate::state::cluster::Cluster;
@@ -177,7 +177,7 @@ impl Assembly {
             mutating: wrap_mutating(Scope::Phase, Arc::new(Reinvoker(Chain(mutators)))),
             validating: wrap_validating(Scope::Phase, Arc::new(Chain(validators))),
             state: self.shared.state.clone(),
-            disabled_fields: Arc::new(DisabledFields::new(|gate| self.shared.release.gate(gate))),
+            validation: self.options.validate.unwrap_or(super::Validation::Ignore),
             _running: self.running.clone(),
         })
     }

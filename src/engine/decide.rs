@@ -8,12 +8,12 @@ use futures::FutureExt;
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::DropGuard;
 
-use super::entry;
+use super::{Validation, entry};
 use crate::admission::{
     Ask, Attributes, Context, Decision, Mutating, Operation, Phase, Plugin, Rejection, Status, Target,
     Undecided, Validating, Verdict,
 };
-use crate::api::{DisabledFields, name_requester, prepare};
+use crate::api::Strategy;
 use crate::object::{GroupVersionResource, Text};
 use crate::state::{State, Store};
 
@@ -28,7 +28,7 @@ pub struct Engine {
     pub(super) mutating: Arc<dyn Mutating>,
     pub(super) validating: Arc<dyn Validating>,
     pub(super) state: Arc<State>,
-    pub(super) disabled_fields: Arc<DisabledFields>,
+    pub(super) validation: Validation,
     pub(super) _running: Arc<DropGuard>,
 }
 
@@ -38,7 +38,7 @@ pub struct Engine {
 pub struct Handles {
     /// A mutating plugin can change or refuse it.
     pub mutates: bool,
-    /// A validating plugin can refuse it, warn or annotate.
+    /// A validating plugin, or the API's own validation, can refuse it, warn or annotate.
     pub validates: bool,
 }
 
@@ -77,14 +77,15 @@ impl Engine {
         let entered = request.object.clone();
         let mut context = Context::new(store, api_type, ask);
         let mut verdict = Ok(());
-        if ask.only != Some(Phase::Validate) {
+        let validates = ask.only != Some(Phase::Admit);
+        if validates && self.validation.applies_to(request.operation) && !ask.prepared && !ask.decoded {
+            verdict = self.validation.decode(&request, &sent, &mut context);
+        }
+        if verdict.is_ok() && ask.only != Some(Phase::Validate) {
             verdict = self.admit(&mut request, &mut context).await;
         }
-        if verdict.is_ok() && ask.only != Some(Phase::Admit) {
-            verdict = match ask.prepared {
-                true => self.validating.validate(&request, &mut context).await,
-                false => self.validate(&mut request, &mut context).await,
-            };
+        if verdict.is_ok() && validates {
+            verdict = self.validate(&mut request, ask.prepared, &mut context).await;
         }
         let stopped_by = match verdict {
             Ok(()) => None,
@@ -102,20 +103,34 @@ impl Engine {
     }
 
     /// Validators see the object as the registry would store it; the caller does not.
-    async fn validate(&self, request: &mut Attributes, context: &mut Context) -> Verdict {
+    async fn validate(&self, request: &mut Attributes, is_prepared: bool, context: &mut Context) -> Verdict {
         let admitted = (request.object.clone(), request.name.clone());
-        if matches!(request.operation, Operation::Create | Operation::Update) {
-            let Attributes { object, old_object, subresource, user, .. } = request;
-            self.disabled_fields.drop_from(context.api_type(), object, old_object);
-            name_requester(context.api_type(), object, old_object, user);
-            prepare(context.api_type(), object, old_object, subresource);
-            if request.name.is_empty() {
-                request.name = request.object["metadata"]["name"].to_text();
-            }
+        let mut verdict = self.between_phases(request, is_prepared, context);
+        if verdict.is_ok() {
+            verdict = self.validating.validate(request, context).await;
         }
-        let verdict = self.validating.validate(request, context).await;
         (request.object, request.name) = admitted;
         verdict
+    }
+
+    /// The registry's part: it prepares the object, and validates it if `--validate` asks.
+    fn between_phases(&self, request: &mut Attributes, is_prepared: bool, context: &mut Context) -> Verdict {
+        if !matches!(request.operation, Operation::Create | Operation::Update) {
+            return Ok(());
+        }
+        let Attributes { object, old_object, subresource, user, name, operation, .. } = request;
+        let strategy = Strategy { api_type: context.api_type(), old_object, subresource, user: Some(user) };
+        if !is_prepared {
+            strategy.prepare(object);
+            if name.is_empty() {
+                *name = object["metadata"]["name"].to_text();
+            }
+        }
+        if !self.validation.applies_to(*operation) {
+            return Ok(());
+        }
+        let findings = strategy.validate(object);
+        self.validation.conclude(request, findings, context)
     }
 
     /// Tells whether a call is needed at all. With a resource, the answer is exact for the current state.
@@ -135,7 +150,7 @@ impl Engine {
         };
         Ok(Handles {
             mutates: acts(&*self.mutating, Phase::Admit),
-            validates: acts(&*self.validating, Phase::Validate),
+            validates: self.validation.applies_to(operation) || acts(&*self.validating, Phase::Validate),
         })
     }
 

@@ -9,9 +9,11 @@ mod selection;
 mod sources;
 #[cfg(test)]
 mod tests;
+mod validation;
 
 pub(crate) use builder::{Assembly, ChainOptions};
 pub use builder::{Builder, StartError};
 pub use decide::{Engine, Handles};
 pub(crate) use options::Options;
 pub(crate) use selection::Selection;
+pub(crate) use validation::Validation;

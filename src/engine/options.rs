@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::Selection;
+use super::{Selection, Validation};
 use crate::api::KubernetesVersion;
 use crate::plugins::Settings;
 
@@ -32,6 +32,10 @@ pub(crate) struct Options {
     /// Feature gates, as for kube-apiserver
     #[arg(long, value_name = "NAME=BOOL,...", value_delimiter = ',', help_heading = "Plugins")]
     pub(crate) feature_gates: Vec<String>,
+
+    /// What to do with an object that the API's own validation would refuse [default: ignore, but warn for check]
+    #[arg(long, value_name = "MODE", help_heading = "Plugins")]
+    pub(crate) validate: Option<Validation>,
 
     #[command(flatten)]
     pub(crate) selection: Selection,

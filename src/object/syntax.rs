@@ -1,5 +1,8 @@
 //! Kubernetes' rules for names and labels. Each check returns its complaints; none means valid.
 
+/// One of the checks below, or another of their form.
+pub(crate) type Check = fn(&str) -> Vec<String>;
+
 const LABEL_LIMIT: usize = 63;
 const SUBDOMAIN_LIMIT: usize = 253;
 
@@ -19,26 +22,40 @@ const DNS_1035_RULE: &str = "a DNS-1035 label must consist of lower case alphanu
     an alphabetic character, and end with an alphanumeric character (e.g. 'my-name',  or 'abc-123', regex used \
     for validation is '[a-z]([-a-z0-9]*[a-z0-9])?')";
 
-/// Whether `text` starts and ends with a `plain` character, and has only those and `marks` between.
-fn is_word(text: &str, plain: fn(char) -> bool, marks: &[char]) -> bool {
-    text.starts_with(plain) && text.ends_with(plain) && text.chars().all(|c| plain(c) || marks.contains(&c))
+/// Whether `text` starts and ends with a `plain` byte, and has only those and `marks` between.
+#[inline]
+pub(crate) fn is_word(text: &str, plain: impl Fn(u8) -> bool, marks: &[u8]) -> bool {
+    text.bytes().next().is_some_and(&plain)
+        && text.bytes().next_back().is_some_and(&plain)
+        && text.bytes().all(|byte| plain(byte) || marks.contains(&byte))
 }
 
 fn is_name(text: &str) -> bool {
-    is_word(text, |c| c.is_ascii_alphanumeric(), &['-', '_', '.'])
+    is_word(text, |byte| byte.is_ascii_alphanumeric(), b"-_.")
 }
 
 fn is_dns_label(text: &str) -> bool {
-    is_word(text, |c| c.is_ascii_lowercase() || c.is_ascii_digit(), &['-'])
+    is_word(text, |byte| byte.is_ascii_lowercase() || byte.is_ascii_digit(), b"-")
 }
 
-fn is_subdomain(text: &str) -> bool {
+/// Of any length.
+pub(crate) fn is_subdomain(text: &str) -> bool {
     text.split('.').all(is_dns_label)
 }
 
-fn complaints(text: &str, limit: usize, well_formed: bool, rule: &str) -> Vec<String> {
-    let too_long = (text.len() > limit).then(|| format!("must be no more than {limit} characters"));
-    too_long.into_iter().chain((!well_formed).then(|| rule.to_owned())).collect()
+/// What a limit on the length is said to count. It always counts bytes.
+const CHARACTERS: &str = "characters";
+const BYTES: &str = "bytes";
+
+fn complaints(text: &str, (limit, unit): (usize, &str), well_formed: bool, rule: &str) -> Vec<String> {
+    let mut complaints = Vec::new();
+    if text.len() > limit {
+        complaints.push(format!("must be no more than {limit} {unit}"));
+    }
+    if !well_formed {
+        complaints.push(rule.to_owned());
+    }
+    complaints
 }
 
 /// Checks a name that goes into a URL's path, which is the least that any object's name must pass.
@@ -52,48 +69,60 @@ pub(crate) fn path_segment(text: &str) -> Vec<String> {
 
 /// Checks a name such as a namespace's.
 pub(crate) fn dns1123_label(text: &str) -> Vec<String> {
-    let rule = if is_subdomain(text) { "must not contain dots" } else { DNS_LABEL_RULE };
-    complaints(text, LABEL_LIMIT, is_dns_label(text), rule)
+    let well_formed = is_dns_label(text);
+    let rule = if !well_formed && is_subdomain(text) { "must not contain dots" } else { DNS_LABEL_RULE };
+    complaints(text, (LABEL_LIMIT, CHARACTERS), well_formed, rule)
 }
 
 /// Checks a name such as a Pod's.
 pub(crate) fn dns1123_subdomain(text: &str) -> Vec<String> {
-    complaints(text, SUBDOMAIN_LIMIT, is_subdomain(text), SUBDOMAIN_RULE)
+    complaints(text, (SUBDOMAIN_LIMIT, CHARACTERS), is_subdomain(text), SUBDOMAIN_RULE)
 }
 
 /// Checks a name such as a Service's.
 pub(crate) fn dns1035_label(text: &str) -> Vec<String> {
     let well_formed = is_dns_label(text) && text.starts_with(|c: char| c.is_ascii_lowercase());
-    complaints(text, LABEL_LIMIT, well_formed, DNS_1035_RULE)
+    complaints(text, (LABEL_LIMIT, CHARACTERS), well_formed, DNS_1035_RULE)
 }
 
 /// Checks the value of a label.
 pub(crate) fn label_value(text: &str) -> Vec<String> {
-    complaints(text, LABEL_LIMIT, text.is_empty() || is_name(text), LABEL_VALUE_RULE)
+    complaints(text, (LABEL_LIMIT, CHARACTERS), text.is_empty() || is_name(text), LABEL_VALUE_RULE)
+}
+
+/// [`label_value`], as later releases word it.
+pub(crate) fn label_value_in_bytes(text: &str) -> Vec<String> {
+    complaints(text, (LABEL_LIMIT, BYTES), text.is_empty() || is_name(text), LABEL_VALUE_RULE)
 }
 
 /// Checks the key of a label or an annotation: a name, perhaps after a subdomain and a slash.
 pub(crate) fn qualified_name(text: &str) -> Vec<String> {
+    prefixed_name(text, "a qualified name", CHARACTERS)
+}
+
+/// [`qualified_name`], as later releases word it.
+pub(crate) fn label_key(text: &str) -> Vec<String> {
+    prefixed_name(text, "a valid label key", BYTES)
+}
+
+fn prefixed_name(text: &str, subject: &str, unit: &str) -> Vec<String> {
     let (prefix, name) = text.split_once('/').map_or((None, text), |(prefix, name)| (Some(prefix), name));
     if name.contains('/') {
         return vec![format!(
-            "a qualified name {NAME_RULE} with an optional DNS subdomain prefix and '/' (e.g. 'example.com/MyName')"
+            "{subject} {NAME_RULE} with an optional DNS subdomain prefix and '/' (e.g. 'example.com/MyName')"
         )];
     }
-    let empty = || "must be non-empty".to_owned();
     let of_prefix = match prefix {
-        Some("") => vec![empty()],
-        Some(prefix) => dns1123_subdomain(prefix),
+        Some("") => vec!["must be non-empty".to_owned()],
+        Some(prefix) => complaints(prefix, (SUBDOMAIN_LIMIT, unit), is_subdomain(prefix), SUBDOMAIN_RULE),
         None => Vec::new(),
     };
-    let of_name = name.is_empty().then(empty).into_iter().chain(complaints(
-        name,
-        LABEL_LIMIT,
-        is_name(name),
-        NAME_RULE,
-    ));
+    let mut of_name = complaints(name, (LABEL_LIMIT, unit), is_name(name), NAME_RULE);
+    if name.is_empty() {
+        of_name.insert(0, "must be non-empty".to_owned());
+    }
     (of_prefix.iter().map(|complaint| format!("prefix part {complaint}")))
-        .chain(of_name.map(|complaint| format!("name part {complaint}")))
+        .chain(of_name.iter().map(|complaint| format!("name part {complaint}")))
         .collect()
 }
 

@@ -9,11 +9,11 @@ use async_trait::async_trait;
 use serde::Deserialize;
 
 use super::Registration;
-use super::framework::faults::InvalidValue;
 use super::framework::pod::{conflicting_key, extend_node_selector};
 use crate::admission::{
     Attributes, Context, Mutating, Operation, Plugin, Rejection, Status, Target, Validating, Verdict,
 };
+use crate::api::FieldError;
 use crate::object::{Value, syntax};
 use crate::state::kind::NAMESPACE;
 use crate::state::{Reader, Store};
@@ -56,8 +56,8 @@ fn parse(text: &str) -> Result<Value, String> {
         let (key, value) = (pair.split_once('=').filter(|(_, value)| !value.contains('=')))
             .map(|(key, value)| (key.trim(), value.trim()))
             .ok_or_else(|| format!("invalid selector: [{}]", pair.replace('=', " ")))?;
-        InvalidValue::check("<nil>", key, syntax::qualified_name)
-            .and_then(|()| InvalidValue::check(format_args!("[{key}]"), value, syntax::label_value))
+        FieldError::check("<nil>", key, syntax::qualified_name)
+            .and_then(|()| FieldError::check(format_args!("[{key}]"), value, syntax::label_value))
             .map(|()| (key.to_owned(), Value::from(value)))
             .map_err(|fault| fault.to_string())
     };

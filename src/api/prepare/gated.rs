@@ -78,13 +78,13 @@ const KINDS: &[(&str, &str, Fields)] = &[
 type Path = Vec<Vec<&'static str>>;
 
 /// The fields of the features that are off.
-pub(crate) struct DisabledFields {
+pub(in crate::api) struct DisabledFields {
     by_kind: foldhash::HashMap<&'static str, Vec<Path>>,
     cross_namespace_sources: bool,
 }
 
 impl DisabledFields {
-    pub(crate) fn new(enabled: impl Fn(&str) -> bool) -> Self {
+    pub(in crate::api) fn new(enabled: impl Fn(&str) -> bool) -> Self {
         let mut by_kind = foldhash::HashMap::<_, Vec<_>>::default();
         for (kinds, root, fields) in KINDS {
             for (_, path) in fields.iter().filter(|(gate, _)| !enabled(gate)) {
@@ -97,13 +97,12 @@ impl DisabledFields {
         Self { by_kind, cross_namespace_sources: enabled("CrossNamespaceVolumeDataSource") }
     }
 
-    /// Drops each field, unless the old object uses it already. Call it before [`super::prepare`].
-    pub(crate) fn drop_from(&self, api_type: Option<&ApiType>, object: &mut Value, old_object: &Value) {
-        let Some(kind) =
-            api_type.filter(|api_type| !api_type.is_custom()).map(|api_type| &*api_type.kind.kind)
-        else {
+    /// Drops each field, unless the old object uses it already.
+    pub(in crate::api) fn drop_from(&self, api_type: &ApiType, object: &mut Value, old_object: &Value) {
+        if api_type.is_custom() {
             return;
-        };
+        }
+        let kind = api_type.kind.kind.as_str();
         for path in self.by_kind.get(kind).into_iter().flatten() {
             if is_set(object, path) && !is_set(old_object, path) {
                 drop_field(object, path);

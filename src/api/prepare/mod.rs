@@ -11,7 +11,7 @@ mod service;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use gated::DisabledFields;
+pub(super) use gated::DisabledFields;
 pub(crate) use metadata::generate_name;
 pub(crate) use pod::is_best_effort;
 
@@ -22,7 +22,7 @@ use crate::object::{UserInfo, Value, document};
 /// Turns an admitted object into what validators see. `old_object` is `Null` on a create.
 ///
 /// A kind that `api_type` does not describe only gets its metadata.
-pub(crate) fn prepare(api_type: Option<&ApiType>, object: &mut Value, old_object: &Value, subresource: &str) {
+pub(super) fn prepare(api_type: Option<&ApiType>, object: &mut Value, old_object: &Value, subresource: &str) {
     if object.as_map().is_none() || api_type.is_some_and(|api_type| !is_stored(api_type)) {
         return;
     }
@@ -42,7 +42,7 @@ pub(crate) fn prepare(api_type: Option<&ApiType>, object: &mut Value, old_object
 }
 
 /// A new CertificateSigningRequest names the user who sends it, whatever it says itself.
-pub(crate) fn name_requester(
+pub(super) fn name_requester(
     api_type: Option<&ApiType>,
     object: &mut Value,
     old_object: &Value,
@@ -58,7 +58,7 @@ pub(crate) fn name_requester(
 }
 
 /// Reviews, bindings, scales and the like never pass through a store.
-fn is_stored(api_type: &ApiType) -> bool {
+pub(super) fn is_stored(api_type: &ApiType) -> bool {
     let kind = api_type.kind.kind.as_str();
     api_type.is_custom()
         || !(matches!(kind, "Binding" | "Eviction" | "Scale" | "TokenRequest")

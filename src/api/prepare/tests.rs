@@ -1,6 +1,7 @@
 //! Compares the prepared view with what a real kube-apiserver's validating webhook received.
 
 use super::*;
+use crate::api::Strategy;
 use crate::api::schema::tests::{built_in, catalog_of, compare, recording, steady};
 use crate::object::{GroupVersionKind, document};
 
@@ -25,8 +26,6 @@ fn without_allocations(mut service: Value) -> Value {
 fn validators_see_what_they_see_in_kube_apiserver() {
     let recording = recording("objects/prepared.json");
     let catalog = catalog_of(&recording);
-    let release = crate::api::Release::for_tests();
-    let disabled = DisabledFields::new(|gate| release.gate(gate));
     let admin = UserInfo {
         username: "admin".into(),
         uid: "admin".into(),
@@ -55,9 +54,8 @@ fn validators_see_what_they_see_in_kube_apiserver() {
             }
             object = normalized;
         }
-        disabled.drop_from(api_type, &mut object, &case["oldObject"]);
-        name_requester(api_type, &mut object, &case["oldObject"], &admin);
-        prepare(api_type, &mut object, &case["oldObject"], case["subresource"].text());
+        let (old_object, subresource) = (&case["oldObject"], case["subresource"].text());
+        Strategy { api_type, old_object, subresource, user: Some(&admin) }.prepare(&mut object);
         if want["kind"].text() == "Service" {
             (want, object) = (without_allocations(want), without_allocations(object));
         }
@@ -71,7 +69,7 @@ fn a_gated_field_stays_if_its_gate_is_on_or_the_old_object_uses_it() {
     let pod = document!({"spec": {"hostnameOverride": "a"}});
     let survives = |on: bool, old_object: &Value| {
         let mut object = pod.clone();
-        DisabledFields::new(|_| on).drop_from(Some(built_in("v1", "Pod")), &mut object, old_object);
+        DisabledFields::new(|_| on).drop_from(built_in("v1", "Pod"), &mut object, old_object);
         object == pod
     };
     assert_eq!(

@@ -39,4 +39,9 @@ behaviours! {
     CelChecksArguments since 37,
 
     // Preparation and validation.
+
+    /// The limits on a label's key and value are worded in bytes, and a qualified name is called a label key.
+    LabelLimitsInBytes since 35,
+    /// The faults of an owner reference name its index, and those of metadata and conditions say what is required.
+    DeclaredMetadataRules since 37,
 }

@@ -15,6 +15,7 @@ pub(super) use tables::Generated;
 pub use version::{KubernetesVersion, UnknownVersion};
 
 use super::Catalog;
+use super::prepare::DisabledFields;
 use super::schema::BuiltInTypes;
 
 /// What kube-apiserver of one minor version knows and does, under one value of `--feature-gates`.
@@ -23,6 +24,7 @@ pub(crate) struct Release {
     gates: FeatureGates,
     types: OnceLock<BuiltInTypes>,
     catalog: OnceLock<Catalog>,
+    disabled_fields: DisabledFields,
 }
 
 impl Release {
@@ -44,7 +46,9 @@ impl Release {
         if let Some(same) = made.iter().find(|release| release.version == version && release.gates == gates) {
             return same;
         }
-        let release = Self { version, gates, types: OnceLock::new(), catalog: OnceLock::new() };
+        let disabled_fields = DisabledFields::new(|name| gates.enabled(name));
+        let release =
+            Self { version, gates, disabled_fields, types: OnceLock::new(), catalog: OnceLock::new() };
         let release = Box::leak(Box::new(release));
         made.push(release);
         release
@@ -68,6 +72,10 @@ impl Release {
     /// The built-in types alone. The schema table is read on first use.
     pub(crate) fn catalog(&'static self) -> &'static Catalog {
         self.catalog.get_or_init(|| Catalog::new(self, []))
+    }
+
+    pub(super) fn disabled_fields(&self) -> &DisabledFields {
+        &self.disabled_fields
     }
 
     pub(super) fn types(&'static self) -> &'static BuiltInTypes {

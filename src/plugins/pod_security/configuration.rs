@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 use serde::Deserialize;
 
 use super::policy::{Mode, Policy};
+use crate::api::FieldError;
 use crate::object::{Value, quote, syntax};
-use crate::plugins::framework::faults::{InvalidValue, aggregate};
+use crate::plugins::framework::faults::aggregate;
 
 const GROUP: &str = "pod-security.admission.config.k8s.io";
 const VERSIONS: [&str; 3] = ["v1", "v1beta1", "v1alpha1"];
@@ -54,7 +55,7 @@ impl Configuration {
         let defaults = Policy::default().with_settings(
             |key| settings.get(key)?.as_deref().filter(|text| !text.is_empty()),
             |key, value, rule| {
-                faults.push(InvalidValue::new(format_args!("defaults.{key}"), value, rule).to_string())
+                faults.push(FieldError::invalid(format_args!("defaults.{key}"), value, rule).to_string())
             },
         );
 
@@ -62,7 +63,7 @@ impl Configuration {
             let mut set = HashSet::new();
             for (index, name) in names.into_iter().flatten().enumerate() {
                 let field = format!("exemptions.{list}[{index}]");
-                match InvalidValue::check(&field, &name, syntax) {
+                match FieldError::check(&field, &name, syntax) {
                     Err(fault) => faults.push(fault.to_string()),
                     Ok(()) if set.contains(&name) => {
                         faults.push(format!("{field}: Duplicate value: {}", quote(&name)))

@@ -8,9 +8,8 @@ use tokio::time::{Instant, timeout_at};
 
 use super::PodSecurity;
 use super::policy::{Mode, Policy, Standard, labels_of};
-use crate::admission::{Attributes, Context, Operation, Verdict};
+use crate::admission::{Attributes, Context, Operation, Status, Verdict};
 use crate::object::{Value, quote};
-use crate::plugins::framework::faults::invalid_object;
 use crate::state::kind::POD;
 use crate::state::{LiveError, Origin, Store, Stored};
 
@@ -24,7 +23,7 @@ impl PodSecurity {
         let (old_policy, old_faults) = self.configuration.defaults.of_namespace(&request.old_object);
         // Bad labels that were there before must not block every other edit.
         if !faults.is_empty() && faults != old_faults {
-            return Err(invalid_object(request, &faults).into());
+            return Err(Status::invalid(&request.kind, &request.name, &faults).into());
         }
         let (new, old) = (policy.enforce, old_policy.enforce);
         let updates = request.operation == Operation::Update;

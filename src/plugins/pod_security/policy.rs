@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Display};
 
+use crate::api::FieldError;
 use crate::object::Value;
-use crate::plugins::framework::faults::InvalidValue;
 
 const LABEL_PREFIX: &str = "pod-security.kubernetes.io/";
 
@@ -148,10 +148,14 @@ impl Policy {
     }
 
     /// A namespace's policy, with this one for defaults, and the faults in its labels.
-    pub(super) fn of_namespace(self, namespace: &Value) -> (Self, Vec<InvalidValue>) {
+    pub(super) fn of_namespace(self, namespace: &Value) -> (Self, Vec<FieldError>) {
         let (label, mut faults) = (labels_of(namespace), Vec::new());
         let mut policy = self.with_settings(&label, |key, value, rule| {
-            faults.push(InvalidValue::new(format_args!("metadata.labels[{LABEL_PREFIX}{key}]"), value, rule));
+            faults.push(FieldError::invalid(
+                format_args!("metadata.labels[{LABEL_PREFIX}{key}]"),
+                value,
+                rule,
+            ));
         });
         // Whoever applies a workload should hear that its Pods will be refused.
         let enforces = label("enforce").is_some_and(|level| Level::parse(level).is_ok());

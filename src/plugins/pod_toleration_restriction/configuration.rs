@@ -2,8 +2,9 @@
 
 use serde::Deserialize;
 
+use crate::api::FieldError;
 use crate::object::{Map, Value, syntax};
-use crate::plugins::framework::faults::{InvalidValue, aggregate};
+use crate::plugins::framework::faults::aggregate;
 
 const API_VERSION: &str = "podtolerationrestriction.admission.k8s.io/v1alpha1";
 
@@ -43,15 +44,15 @@ impl Toleration {
     }
 
     /// What the API would refuse in a Pod's toleration.
-    fn faults(&self, path: &str) -> Vec<InvalidValue> {
+    fn faults(&self, path: &str) -> Vec<FieldError> {
         let [key, operator, value, effect] = self.texts();
         let field = |name| format!("{path}.{name}");
         let rule =
-            |broken: bool, name, text, rule| broken.then(|| InvalidValue::new(field(name), text, rule));
+            |broken: bool, name, text, rule| broken.then(|| FieldError::invalid(field(name), text, rule));
         let (exists, timed) = (operator == "Exists", self.toleration_seconds.is_some());
         let known_effect = matches!(effect, "" | "NoSchedule" | "PreferNoSchedule" | "NoExecute");
         let faults = [
-            InvalidValue::check(field("key"), key, syntax::qualified_name).err().filter(|_| !key.is_empty()),
+            FieldError::check(field("key"), key, syntax::qualified_name).err().filter(|_| !key.is_empty()),
             rule(key.is_empty() && !exists, "operator", operator, "must be Exists when there is no key"),
             rule(
                 !matches!(operator, "" | "Equal" | "Exists"),
@@ -60,7 +61,7 @@ impl Toleration {
                 "must be Equal or Exists",
             ),
             rule(exists && !value.is_empty(), "value", value, "must be empty when the operator is Exists"),
-            InvalidValue::check(field("value"), value, syntax::label_value).err(),
+            FieldError::check(field("value"), value, syntax::label_value).err(),
             rule(!known_effect, "effect", effect, "must be NoSchedule, PreferNoSchedule or NoExecute"),
             rule(
                 timed && effect != "NoExecute",

@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::LazyLock;
 
-use crate::api::{ApiType, prepare};
+use crate::api::{ApiType, Strategy};
 use crate::object::{GroupVersionKind, Text, Value, document};
 use crate::state::kind::SERVICE_ACCOUNT;
 use crate::state::{Origin, Store, Stored};
@@ -15,7 +15,7 @@ static CREATED: LazyLock<Text> =
 /// Gives a normalised object what the registry sets on a create. What its author wrote of that stays.
 pub(crate) fn as_if_created(api_type: Option<&ApiType>, object: &mut Value) {
     let written = object.clone();
-    prepare(api_type, object, &Value::Null, "");
+    Strategy::create(api_type).prepare(object);
     object["metadata"]["uid"] = stable_uid(&written).into();
     object["metadata"]["creationTimestamp"] = CREATED.clone().into();
     for (key, value) in written["metadata"].members().filter(|(_, value)| !value.is_null()) {

@@ -1,0 +1,168 @@
+//! A place in the object under validation. Its path is a chain on the stack, and is only spelled out for an error.
+
+use std::fmt::{self, Display};
+use std::ops::Deref;
+
+use super::error::clipped;
+use super::{ErrorType, FieldError, FieldWarning, Run};
+use crate::api::Behaviour;
+use crate::object::Value;
+
+const MAX_WARNING_BYTES: usize = 4096;
+
+#[derive(Clone, Copy)]
+enum Step<'p> {
+    Member(&'p str),
+    Index(usize),
+    Key(&'p str),
+}
+
+/// A value, which may be absent, and where it is. `'v` is the object's life and `'p` the path's.
+#[derive(Clone, Copy)]
+pub(super) struct Field<'v, 'p> {
+    pub(super) value: &'v Value,
+    pub(super) run: &'p Run<'p>,
+    place: Option<(&'p Field<'p, 'p>, Step<'p>)>,
+}
+
+impl<'v, 'p> Field<'v, 'p> {
+    pub(super) fn root(value: &'v Value, run: &'p Run<'p>) -> Self {
+        Self { value, run, place: None }
+    }
+
+    fn child<'c>(&'c self, step: Step<'c>, value: &'v Value) -> Field<'v, 'c> {
+        Field { value, run: self.run, place: Some((self, step)) }
+    }
+
+    /// A member: `path.name`.
+    pub(super) fn get<'c>(&'c self, name: &'c str) -> Field<'v, 'c> {
+        self.child(Step::Member(name), &self.value[name])
+    }
+
+    /// A member, unless it is absent.
+    pub(super) fn given<'c>(&'c self, name: &'c str) -> Option<Field<'v, 'c>> {
+        Some(self.get(name)).filter(|member| !member.is_null())
+    }
+
+    /// A member of a member, such as `template.spec`.
+    pub(super) fn at<'c>(&'c self, names: &'c str) -> Field<'v, 'c> {
+        self.child(Step::Member(names), names.split('.').fold(self.value, |value, name| &value[name]))
+    }
+
+    /// An entry of a map: `path[key]`.
+    pub(super) fn key<'c>(&'c self, key: &'c str) -> Field<'v, 'c> {
+        self.child(Step::Key(key), &self.value[key])
+    }
+
+    /// An item of a list: `path[0]`.
+    pub(super) fn index(&self, index: usize) -> Field<'v, '_> {
+        self.child(Step::Index(index), self.value.items().get(index).unwrap_or(&Value::Null))
+    }
+
+    /// The items of a list.
+    pub(super) fn each(&self) -> impl Iterator<Item = Field<'v, '_>> {
+        self.value.items().iter().enumerate().map(|(index, item)| self.child(Step::Index(index), item))
+    }
+
+    /// The entries of a map.
+    pub(super) fn entries(&self) -> impl Iterator<Item = (&'v str, Field<'v, '_>)> {
+        self.value.members().map(|(key, value)| (key.as_str(), self.child(Step::Key(key), value)))
+    }
+
+    /// Another value at this path. Kubernetes often names a path other than the value's own.
+    pub(super) fn with<'w>(&self, value: &'w Value) -> Field<'w, 'p> {
+        Field { value, run: self.run, place: self.place }
+    }
+
+    /// This value at another path.
+    pub(super) fn under<'c>(&self, parent: &'c Field<'c, 'c>, name: &'c str) -> Field<'v, 'c> {
+        parent.child(Step::Member(name), parent.value).with(self.value)
+    }
+
+    /// The field that holds this one.
+    pub(super) fn parent(&self) -> Field<'p, 'p> {
+        self.place.map_or(Field::root(&Value::Null, self.run), |(parent, _)| *parent)
+    }
+
+    /// The path `[]`, at which Kubernetes reports a few faults of a whole object.
+    pub(super) fn nowhere(&self) -> Field<'static, '_> {
+        let mut root: &Field = self;
+        while let Some((parent, _)) = root.place {
+            root = parent;
+        }
+        root.child(Step::Key(""), root.value).with(&Value::Null)
+    }
+
+    /// The items of a member, without paths.
+    pub(super) fn items_of(&self, name: &str) -> std::slice::Iter<'v, Value> {
+        self.value[name].items().iter()
+    }
+
+    /// How many of these members there are.
+    pub(super) fn count_given(&self, names: &[&str]) -> usize {
+        names.iter().filter(|name| !self.value[**name].is_null()).count()
+    }
+
+    /// The number, or 0.
+    pub(super) fn int(&self) -> i64 {
+        self.value.as_i64().unwrap_or_default()
+    }
+
+    /// The string, or `""`.
+    pub(super) fn text(&self) -> &'v str {
+        self.value.text()
+    }
+
+    pub(super) fn enabled(&self, gate: &str) -> bool {
+        self.run.api_type.release.gate(gate)
+    }
+
+    pub(super) fn has(&self, behaviour: Behaviour) -> bool {
+        self.run.api_type.release.has(behaviour)
+    }
+
+    /// Adds an error at this path.
+    #[cold]
+    pub(super) fn report(&self, error_type: ErrorType, value: Option<&Value>, detail: &dyn Display) {
+        self.run.add_error(|| FieldError::new(error_type, self, value, detail));
+    }
+
+    /// Adds the warning `path: text`.
+    pub(super) fn warn(&self, text: impl Display) {
+        self.warn_in_full(&format_args!("{self}: {text}"));
+    }
+
+    /// Adds a warning that does not start with the path.
+    #[cold]
+    pub(super) fn warn_in_full(&self, text: &dyn Display) {
+        self.run.add_warning(|| FieldWarning {
+            path: self.place.map(|_| clipped(self, MAX_WARNING_BYTES)).unwrap_or_default(),
+            text: clipped(text, MAX_WARNING_BYTES),
+        });
+    }
+}
+
+impl Deref for Field<'_, '_> {
+    type Target = Value;
+
+    fn deref(&self) -> &Value {
+        self.value
+    }
+}
+
+/// The path. That of the object itself is Go's `<nil>`.
+impl Display for Field<'_, '_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Some((parent, step)) = self.place else { return out.write_str("<nil>") };
+        let is_nested = parent.place.is_some();
+        if is_nested {
+            parent.fmt(out)?;
+        }
+        match step {
+            Step::Member(name) if is_nested => write!(out, ".{name}"),
+            Step::Member(name) => out.write_str(name),
+            Step::Index(index) => write!(out, "[{index}]"),
+            Step::Key(key) => write!(out, "[{key}]"),
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! One validation of one object: what its rules may ask, and what they have found.
+
+use std::cell::{Cell, RefCell};
+
+use super::{Field, FieldError, FieldWarning, Findings};
+use crate::api::{ApiType, Behaviour};
+use crate::object::syntax;
+
+/// A rule that stored objects may break, because it came after them or depends on a gate. An update of such an
+/// object may go on breaking it.
+#[derive(Clone, Copy)]
+pub(super) enum Tightened {
+    Address,
+    Comparison,
+    DataSourceGroup,
+    DeletionCost,
+    HostSysctl,
+    HugePages,
+    InitResizePolicy,
+    RestartRules,
+    SeLinuxChangePolicy,
+    SelectorValue,
+    ServiceName,
+    SetTemplate,
+    SpreadSelector,
+    TlsSecret,
+    TokenPath,
+    UserNamespace,
+    WildcardRule,
+}
+
+pub(super) struct Run<'a> {
+    pub(super) api_type: &'a ApiType,
+    pub(super) subresource: &'a str,
+    /// As the release words them.
+    pub(super) qualified_name: syntax::Check,
+    pub(super) label_value: syntax::Check,
+    /// The tightened rules that are not checked, and those that were broken, a bit each.
+    waived: u32,
+    pub(super) broken: Cell<u32>,
+    error_count: Cell<usize>,
+    findings: RefCell<Findings>,
+}
+
+impl<'a> Run<'a> {
+    pub(super) fn new(api_type: &'a ApiType, subresource: &'a str, waived: u32) -> Self {
+        let in_bytes = api_type.release.has(Behaviour::LabelLimitsInBytes);
+        Self {
+            api_type,
+            subresource,
+            qualified_name: if in_bytes { syntax::label_key } else { syntax::qualified_name },
+            label_value: if in_bytes { syntax::label_value_in_bytes } else { syntax::label_value },
+            waived,
+            broken: Cell::new(0),
+            error_count: Cell::new(0),
+            findings: RefCell::default(),
+        }
+    }
+
+    /// With those for which there was no room.
+    pub(super) fn error_count(&self) -> usize {
+        self.error_count.get()
+    }
+
+    pub(super) fn add_error(&self, error: impl FnOnce() -> FieldError) {
+        self.error_count.set(self.error_count() + 1);
+        self.findings.borrow_mut().add_error(error);
+    }
+
+    pub(super) fn add_warning(&self, warning: impl FnOnce() -> FieldWarning) {
+        self.findings.borrow_mut().add_warning(warning);
+    }
+
+    pub(super) fn into_findings(self) -> Findings {
+        self.findings.into_inner()
+    }
+}
+
+impl Field<'_, '_> {
+    /// Whether these checks add no error.
+    pub(super) fn passes(&self, checks: impl FnOnce()) -> bool {
+        let before = self.run.error_count();
+        checks();
+        self.run.error_count() == before
+    }
+
+    /// Runs the checks of a rule, unless the stored object breaks it too.
+    pub(super) fn unless_stored(&self, rule: Tightened, checks: impl FnOnce()) {
+        let bit = 1 << rule as u32;
+        if self.run.waived & bit == 0 && !self.passes(checks) {
+            self.run.broken.set(self.run.broken.get() | bit);
+        }
+    }
+}

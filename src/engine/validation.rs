@@ -1,0 +1,70 @@
+//! `--validate`: what becomes of the findings of the API's own validation.
+
+use crate::admission::{Attributes, Context, Operation, Outcome, Phase, Status, Verdict};
+use crate::api::Findings;
+use crate::object::{Text, Value};
+
+/// The name under which denials and explanations show it, in place of a plugin's.
+const API_VALIDATION: &str = "API validation";
+
+/// What to do about an object that kube-apiserver's own validation would refuse.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Validation {
+    /// Refuse it, as kube-apiserver does with fieldValidation=Strict
+    Strict,
+    /// Give the same findings as warnings
+    Warn,
+    /// Do not validate
+    Ignore,
+}
+
+impl Validation {
+    pub(super) fn applies_to(self, operation: Operation) -> bool {
+        self != Self::Ignore && matches!(operation, Operation::Create | Operation::Update)
+    }
+
+    /// kube-apiserver finds unknown fields as it decodes, before any plugin runs.
+    pub(super) fn decode(self, request: &Attributes, sent: &Value, context: &mut Context) -> Verdict {
+        let unknown = context.api_type().map(|api_type| api_type.unknown_fields(sent)).unwrap_or_default();
+        if unknown.is_empty() {
+            return Ok(());
+        }
+        context.enter(&Text::new_static(API_VALIDATION), Phase::Validate);
+        context.findings.unknown_fields.clone_from(&unknown);
+        if self == Self::Strict {
+            return refuse(context, Status::unknown_fields(&request.kind, &unknown));
+        }
+        unknown.iter().for_each(|field| context.warn(field.to_string()));
+        Ok(())
+    }
+
+    /// Acts on the findings about the prepared object.
+    pub(super) fn conclude(self, request: &Attributes, findings: Findings, context: &mut Context) -> Verdict {
+        context.enter(&Text::new_static(API_VALIDATION), Phase::Validate);
+        let mut verdict = Ok(());
+        if self == Self::Strict && !findings.errors.is_empty() {
+            let mut status = Status::invalid(&request.kind, request.object.name(), &findings.errors);
+            if findings.is_cut_short {
+                status.message.push_str(", and more");
+            }
+            verdict = refuse(context, status);
+        } else {
+            // A warning is one line.
+            findings
+                .errors
+                .iter()
+                .for_each(|error| context.warn(error.to_string().replace(char::is_control, " ")));
+            findings.warnings.iter().for_each(|warning| context.warn(&warning.text));
+            context.step("", Outcome::Passed, "");
+        }
+        let unknown_fields = std::mem::take(&mut context.findings.unknown_fields);
+        context.findings = findings;
+        context.findings.unknown_fields = unknown_fields;
+        verdict
+    }
+}
+
+fn refuse(context: &mut Context, status: Status) -> Verdict {
+    context.step("", Outcome::Denied, &status.message);
+    context.deny("", status)
+}
