@@ -4,7 +4,6 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::progress::Progress;
@@ -13,9 +12,7 @@ use crate::object::{Text, Value};
 
 pub(super) const STANDARD_INPUT: &str = "<stdin>";
 /// `helm template` puts this above each object.
-const HELM_SOURCE: &[u8] = b"# Source: ";
-/// How many files are read side by side, between two reports of progress.
-const FILES_AT_ONCE: usize = 256;
+const HELM_SOURCE: &str = "Source: ";
 
 pub(super) struct Input {
     pub(super) object: Value,
@@ -64,10 +61,8 @@ pub(super) fn read(paths: &[PathBuf], progress: &mut Progress) -> Result<Vec<Inp
         }
         match scan::scan(path) {
             Ok(files) => {
-                for batch in files.chunks(FILES_AT_ONCE) {
-                    let parsed =
-                        batch.par_iter().map(|file| parse(&file.path, &scan::read_bytes(&file.path)?));
-                    parsed.collect::<Vec<_>>().into_iter().for_each(&mut add);
+                for file in files {
+                    add(scan::read_bytes(&file.path).and_then(|bytes| parse(&file.path, &bytes)));
                 }
             }
             Err(error) => errors.push(error),
@@ -86,12 +81,11 @@ pub(super) fn read(paths: &[PathBuf], progress: &mut Progress) -> Result<Vec<Inp
 fn parse(path: &Path, bytes: &[u8]) -> Result<Vec<Input>, FileError> {
     let manifests = manifest::read(bytes).map_err(|error| FileError::at(path, error.line, error.cause))?;
     let file: Arc<str> = path.to_string_lossy().into();
-    let lines = (1..).zip(bytes.split(|byte| *byte == b'\n'));
-    let mut comments =
-        lines.filter_map(|(line, text)| Some((line, text.strip_prefix(HELM_SOURCE)?))).peekable();
-    let place = |Manifest { object, line }| {
-        let above = std::iter::from_fn(|| comments.next_if(|(at, _)| *at < line)).last();
-        let template = above.map(|(_, name)| String::from_utf8_lossy(name).trim().into());
+    let place = |Manifest { object, line, fields, warnings }| {
+        for warning in warnings {
+            tracing::warn!(%file, "{warning}");
+        }
+        let template = fields.comments().filter_map(|it| it.strip_prefix(HELM_SOURCE)).last().map(Text::from);
         Input { object, source: Source { file: Some(file.clone()), line: Some(line), template } }
     };
     Ok(manifests.into_iter().map(place).collect())

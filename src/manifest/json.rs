@@ -1,27 +1,10 @@
-//! Reads a stream of JSON documents, and finds the lines on which they and their items start.
+//! Reads a JSON document of a stream, and finds the lines on which it and its items start.
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Document, Extent, ManifestError, scalar};
+use super::{Document, ManifestError, Section, scalar, yaml};
 use crate::object::Value;
-
-/// Gives the line numbers of slices of a text, asked for in order.
-struct Lines<'a> {
-    rest: &'a str,
-    line: usize,
-}
-
-impl Lines<'_> {
-    fn of(&mut self, slice: &str) -> usize {
-        let distance = slice.as_ptr().addr().saturating_sub(self.rest.as_ptr().addr());
-        if let Some((passed, rest)) = self.rest.split_at_checked(distance) {
-            self.line += passed.bytes().filter(|byte| *byte == b'\n').count();
-            self.rest = rest;
-        }
-        self.line
-    }
-}
 
 #[derive(Deserialize)]
 struct Items<'a> {
@@ -29,30 +12,57 @@ struct Items<'a> {
     items: Vec<&'a RawValue>,
 }
 
-pub(super) fn documents(text: &str, extent: Extent) -> Result<Vec<Document>, ManifestError> {
+/// The document at the start of a text, and the offset of its end. None unless the text starts with a brace.
+pub(super) fn first(
+    section: Section,
+    alias_bytes: &mut usize,
+) -> Option<Result<(Document, usize), ManifestError>> {
+    if !section.text.trim_start().starts_with('{') {
+        return None;
+    }
+    let mut stream = serde_json::Deserializer::from_str(section.text).into_iter::<&RawValue>();
+    let raw = stream.next()?.map_err(|error| located(section, &error));
+    let document = raw.and_then(|raw| document(starting_at(section, raw), raw.get(), alias_bytes));
+    Some(document.map(|document| (document, stream.byte_offset())))
+}
+
+/// Of the errors of a text that is neither JSON nor YAML, the one of the reading that got further.
+pub(super) fn likelier(as_json: ManifestError, as_yaml: ManifestError) -> ManifestError {
+    if as_yaml.line > as_json.line { as_yaml } else { as_json }
+}
+
+fn document(start: Section, text: &str, alias_bytes: &mut usize) -> Result<Document, ManifestError> {
+    let section = Section { text, line: start.line };
     let mut reader = serde_json::Deserializer::from_str(text);
     reader.disable_recursion_limit();
-    let mut stream = reader.into_iter::<Value>();
-    let mut lines = Lines { rest: text, line: 1 };
-    let mut documents = Vec::new();
-    while documents.len() < extent.documents {
-        let start = stream.byte_offset();
-        let Some(value) = stream.next() else { break };
-        let mut value = value.map_err(|error| {
-            let message = error.to_string();
-            let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-            ManifestError::new(error.line(), format!("{cause} (column {})", error.column()))
-        })?;
-        let source = text.get(start..stream.byte_offset()).unwrap_or_default().trim_start();
-        let line = lines.of(source);
-        let items = value.member("items").and_then(|_| serde_json::from_str::<Items>(source).ok());
-        let item_lines = items.iter().flat_map(|list| &list.items).map(|item| lines.of(item.get())).collect();
-        settle_numbers(&mut value);
-        if !value.is_null() {
-            documents.push(Document { value, line, item_lines });
+    let mut value = match Value::deserialize(&mut reader) {
+        Ok(value) => value,
+        // JSON is YAML too, and that reader lets the last of a repeated key win.
+        Err(error) => {
+            return yaml::first(section, alias_bytes).ok().flatten().ok_or_else(|| located(section, &error));
         }
+    };
+    settle_numbers(&mut value);
+    let list = value.member("items").and_then(|_| serde_json::from_str::<Items>(text).ok());
+    let mut item_lines = Vec::new();
+    let mut rest = section;
+    for item in list.iter().flat_map(|list| &list.items) {
+        rest = starting_at(rest, item);
+        item_lines.push(rest.line);
     }
-    Ok(documents)
+    Ok(Document { value, line: section.line, item_lines, warnings: Vec::new() })
+}
+
+/// The rest of a section from a value that lies in it.
+fn starting_at<'a>(section: Section<'a>, value: &RawValue) -> Section<'a> {
+    section.after(value.get().as_ptr().addr().saturating_sub(section.text.as_ptr().addr()))
+}
+
+fn located(section: Section, error: &serde_json::Error) -> ManifestError {
+    let message = error.to_string();
+    let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+    let line = section.line + error.line().saturating_sub(1);
+    ManifestError::new(line, format!("{cause} (column {})", error.column()))
 }
 
 fn settle_numbers(value: &mut Value) {

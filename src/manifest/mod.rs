@@ -1,30 +1,59 @@
 //! Reads YAML and JSON files as kubectl does, and writes YAML that it reads back the same.
 
-mod encoding;
+mod events;
+mod file;
 mod file_error;
 mod json;
-mod parallel;
+mod lines;
 mod scalar;
 pub(crate) mod scan;
+mod sections;
 mod write;
 mod yaml;
 
+use std::path::Path;
+
+pub(crate) use file::{read, read_each};
 pub(crate) use file_error::FileError;
+pub(crate) use lines::FieldLines;
 pub(crate) use write::to_yaml;
 
 use crate::object::{MAX_OBJECT_BYTES, Value};
 
-/// How many times its own length a file may grow by aliases, on top of one object's size.
-const ALIAS_GROWTH: usize = 32;
+/// The `apiVersion` of a suite for `admitd test`.
+pub(crate) const TEST_SUITE_VERSION: &str = "admitd/v1";
 
-/// An object, and the line of its file on which it starts.
-#[derive(Clone, Debug, PartialEq)]
+/// An object of a file.
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Manifest {
     pub(crate) object: Value,
+    /// The line on which it starts.
     pub(crate) line: usize,
+    /// What kubectl takes without a word, though it is most likely a slip.
+    pub(crate) warnings: Vec<ManifestError>,
+    pub(crate) fields: FieldLines,
 }
 
-/// Why a file cannot be read. The cause never quotes a value, which could be a Secret's.
+impl Manifest {
+    /// Why it is no object of a cluster, if it is a tool's own file, such as lies among manifests.
+    pub(crate) fn why_foreign(&self, file: &Path) -> Option<&'static str> {
+        let is_named_so = file.file_stem().is_some_and(|name| name.eq_ignore_ascii_case("kustomization"));
+        match self.object["apiVersion"].text() {
+            TEST_SUITE_VERSION if self.object["kind"].text() == "TestSuite" => {
+                Some("a test suite is for `admitd test`")
+            }
+            // A kustomization may leave its type out.
+            version
+                if version.starts_with("kustomize.config.k8s.io/") || version.is_empty() && is_named_so =>
+            {
+                Some("a kustomization is not built; `kubectl kustomize` does that")
+            }
+            _ => None,
+        }
+    }
+}
+
+/// A fault in a text. The cause never quotes a value, which could be a Secret's.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("line {line}: {cause}")]
 pub(crate) struct ManifestError {
@@ -38,101 +67,53 @@ impl ManifestError {
     }
 }
 
-/// A document that is not empty.
+/// A part of a file, and the line on which it starts.
+#[derive(Clone, Copy)]
+struct Section<'a> {
+    text: &'a str,
+    line: usize,
+}
+
+impl Section<'_> {
+    fn line_at(self, offset: usize) -> usize {
+        self.line + self.text.bytes().take(offset).filter(|byte| *byte == b'\n').count()
+    }
+
+    fn after(self, offset: usize) -> Self {
+        Self { text: self.text.get(offset..).unwrap_or_default(), line: self.line_at(offset) }
+    }
+}
+
+/// A YAML or JSON document.
 struct Document {
     value: Value,
     line: usize,
     /// Where each entry of a top-level `items` starts.
     item_lines: Vec<usize>,
+    warnings: Vec<ManifestError>,
 }
 
-/// How much of a file to read.
-#[derive(Clone, Copy)]
-struct Extent {
-    documents: usize,
-    alias_bytes: usize,
-}
+const NOT_TEXT: &str = "the text is not valid UTF-8, nor UTF-16 with a byte-order mark";
 
-/// Every object in a file, in order, with the items of a List in place of the List.
-pub(crate) fn read(bytes: &[u8]) -> Result<Vec<Manifest>, ManifestError> {
-    let text = encoding::decode(bytes)?;
-    if !may_be_json(&text)
-        && let Some(manifests) = parallel::read(&text)
-    {
-        return Ok(manifests);
-    }
-    let mut manifests = Vec::new();
-    read_each(bytes, |manifest| manifests.push(manifest))?;
-    Ok(manifests)
-}
-
-/// The same, handed on as they are read, so that a large file is not held as documents all at once.
-pub(crate) fn read_each(bytes: &[u8], mut found: impl FnMut(Manifest)) -> Result<(), ManifestError> {
-    let alias_bytes = bytes.len().saturating_mul(ALIAS_GROWTH).saturating_add(MAX_OBJECT_BYTES);
-    documents(bytes, Extent { documents: usize::MAX, alias_bytes }, |document| flatten(document, &mut found))
-}
-
-/// The first document, whatever it holds, or `null` if there is none.
+/// The first document of a request's body or a configuration file, or `null` if there is none.
+/// What is a warning in a manifest, such as a repeated key, is an error here.
 pub(crate) fn read_one(bytes: &[u8]) -> Result<Value, ManifestError> {
-    let mut first = Value::Null;
-    documents(bytes, Extent { documents: 1, alias_bytes: MAX_OBJECT_BYTES }, |document| {
-        first = document.value;
-        Ok(())
-    })?;
-    Ok(first)
-}
-
-fn documents(
-    bytes: &[u8],
-    extent: Extent,
-    mut found: impl FnMut(Document) -> Result<(), ManifestError>,
-) -> Result<(), ManifestError> {
-    let text = encoding::decode(bytes)?;
-    if !may_be_json(&text) {
-        return yaml::documents(&text, extent).try_for_each(|document| found(document?));
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    let whole = Section { text: &text, line: 1 };
+    if is_malformed {
+        let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
+        return Err(ManifestError::new(whole.line_at(offset), NOT_TEXT));
     }
-    // YAML may start with a brace too. If neither reading works, the one that got further was meant.
-    let all = json::documents(&text, extent).or_else(|as_json| {
-        let as_yaml: Result<_, _> = yaml::documents(&text, extent).collect();
-        as_yaml.map_err(|as_yaml| if as_yaml.line > as_json.line { as_yaml } else { as_json })
-    });
-    all?.into_iter().try_for_each(found)
-}
-
-fn may_be_json(text: &str) -> bool {
-    text.trim_start().starts_with('{')
-}
-
-fn flatten(document: Document, found: &mut impl FnMut(Manifest)) -> Result<(), ManifestError> {
-    let Document { value: mut object, line, item_lines } = document;
-    if object.as_map().is_none() {
-        return Err(ManifestError::new(line, format!("expected an object, found a {}", noun(&object))));
-    }
-    let kind = object["kind"].to_text();
-    // kubectl goes by `items` alone, so it applies the objects inside whatever the kind says.
-    let items = match object.member_mut("items") {
-        Some(Value::List(items)) => std::mem::take(items),
-        Some(Value::Null) if kind.ends_with("List") => return Ok(()),
-        Some(other) if kind.ends_with("List") => {
-            return Err(ManifestError::new(line, format!("items: expected a list, found a {}", noun(other))));
+    let mut alias_bytes = MAX_OBJECT_BYTES;
+    let first = match json::first(whole, &mut alias_bytes) {
+        Some(Ok((document, _))) => Some(document),
+        Some(Err(as_json)) => {
+            yaml::first(whole, &mut alias_bytes).map_err(|as_yaml| json::likelier(as_json, as_yaml))?
         }
-        None if kind == "List" => return Ok(()),
-        _ => {
-            found(Manifest { object, line });
-            return Ok(());
-        }
+        None => yaml::first(whole, &mut alias_bytes)?,
     };
-    let item_kind = kind.strip_suffix("List").unwrap_or(&kind);
-    for (index, mut item) in items.into_iter().enumerate() {
-        let untyped = item.as_map().is_some() && item["kind"].is_null() && item["apiVersion"].is_null();
-        if untyped && !item_kind.is_empty() {
-            item["kind"] = item_kind.into();
-            item["apiVersion"] = object["apiVersion"].clone();
-        }
-        let line = item_lines.get(index).copied().unwrap_or(line);
-        flatten(Document { value: item, line, item_lines: Vec::new() }, found)?;
-    }
-    Ok(())
+    let Some(Document { value, warnings, .. }) = first else { return Ok(Value::Null) };
+    warnings.into_iter().next().map_or(Ok(value), Err)
 }
 
 fn noun(value: &Value) -> &'static str {

@@ -6,6 +6,8 @@ use std::io::Read;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use walkdir::{DirEntry, WalkDir};
+
 use super::FileError;
 
 const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
@@ -34,27 +36,41 @@ impl Found {
 }
 
 /// The file itself, or a folder's YAML and JSON files at any depth, in name order. Links are followed.
-/// Hidden entries are left out, and with them the copies inside a mounted ConfigMap.
+/// Hidden entries are left out, and with them the copies inside a mounted ConfigMap. So is a pipe or device in
+/// a folder, since reading it may never end.
 pub(crate) fn scan(root: &Path) -> Result<Vec<Found>, FileError> {
-    let (mut found, mut seen, mut pending) = (Vec::new(), HashSet::new(), vec![root.to_owned()]);
-    while let Some(path) = pending.pop() {
-        let wanted = path == root || has_manifest_extension(&path);
-        let metadata = match fs::metadata(&path) {
-            Ok(metadata) => metadata,
-            Err(error) if wanted => return Err(FileError::new(&path, error)),
-            Err(_) => continue,
+    let mut found = Vec::new();
+    // Several links may lead to one folder.
+    let mut folders = HashSet::new();
+    let is_shown = |it: &DirEntry| it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(b".");
+    let mut walk =
+        WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown);
+    while let Some(entry) = walk.next() {
+        let (entry, metadata) = match entry.and_then(|entry| Ok((entry.metadata()?, entry))) {
+            Ok((metadata, entry)) => (entry, metadata),
+            Err(error) => match loss(&error) {
+                Some(error) => return Err(error),
+                None => continue,
+            },
         };
-        if !metadata.is_dir() {
-            found.extend(wanted.then(|| Found::new(path, &metadata)));
-        } else if seen.insert((metadata.dev(), metadata.ino())) {
-            let entries = fs::read_dir(&path).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-            let mut entries = entries.map_err(|error| FileError::new(&path, error))?;
-            entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-            entries.sort_by_key(fs::DirEntry::file_name);
-            pending.extend(entries.iter().rev().map(fs::DirEntry::path));
+        if metadata.is_dir() {
+            if !folders.insert((metadata.dev(), metadata.ino())) {
+                walk.skip_current_dir();
+            }
+        } else if entry.depth() == 0 || metadata.is_file() && has_manifest_extension(entry.path()) {
+            found.push(Found::new(entry.into_path(), &metadata));
         }
     }
     Ok(found)
+}
+
+/// The error, if it may hide a manifest. A link to a folder above does not, nor a broken one to another file.
+fn loss(error: &walkdir::Error) -> Option<FileError> {
+    let cause = error.io_error()?;
+    let path = error.path().unwrap_or(Path::new("a linked folder"));
+    let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    let is_broken_link = error.path().is_some() && !path.is_dir() && !has_manifest_extension(path);
+    if error.depth() > 0 && (is_hidden || is_broken_link) { None } else { Some(FileError::new(path, cause)) }
 }
 
 fn has_manifest_extension(path: &Path) -> bool {

@@ -102,19 +102,21 @@ fn read_one_stops_after_the_first_document() {
 
 #[test]
 fn errors_give_line_and_cause() {
-    assert_eq!(error("a: 1\n---\nb:\n  c: 1\n  'c': 2"), "line 5: duplicate key \"c\"");
-    assert_eq!(error("{\"a\": 1,\n\"a\": 2}"), "line 2: duplicate key \"a\" (column 7)");
+    assert_eq!(error("a: 1\n--- {b: 2}"), "line 2: kubectl takes nothing but a comment after ---");
+    assert_eq!(error("a: 1\nb: [!!str, c]"), "line 2: a tag needs a blank after it");
+    assert_eq!(
+        error("a: 1\n---\nb: 'c\nd: 2"),
+        "line 5: found unexpected end of stream, while scanning a quoted scalar that starts on line 3"
+    );
     assert_eq!(error("kind: List\nitems:\n- {}\n- text"), "line 4: expected an object, found a string");
     assert_eq!(error("kind: List\nitems: {}"), "line 1: items: expected a list, found a map");
-    assert_eq!(error("a: &a\n  b: *a"), "line 2: an alias lies inside its own anchor");
+    assert_eq!(error("a: &a\n  b: *a"), "line 2: an alias must come after the whole value of its anchor");
     assert_eq!(error("a:\n  <<: 1"), "line 2: << takes a map or a list of maps");
-    assert_eq!(error(b"a: 1\nb: \xe9"), "line 2: the text is not valid UTF-8");
-    assert_eq!(error(b"\xff\xfea\0b"), "line 1: the text is not valid UTF-16");
-    assert!(error("a: 1\n\0b: 2").starts_with("line 2: a zero byte"));
+    assert!(error("a: 1\n\0b: 2").starts_with("line 2: control characters"));
     assert!(error("a: 1\nb: {{ .Values.b }}").starts_with("line 2: a key cannot be a map"));
     assert!(error("a: .inf").starts_with("line 1: JSON has no .inf"));
     assert!(error("a: &a 1\n---\nb: *a").starts_with("line 3: "));
-    assert!(error("a:\n\tb: 1").starts_with("line 2: "));
+    assert_eq!(error("a:\n\tb: 1"), "line 2: a tab cannot indent: use blanks");
     assert!(error("{}\n{}\n{\"a\":").starts_with("line 3: EOF while parsing"));
 }
 
@@ -169,31 +171,94 @@ proptest! {
 }
 
 #[test]
-fn a_long_stream_reads_in_pieces_as_it_does_whole() {
-    let whole = |text: &str| {
-        let mut manifests = Vec::new();
-        read_each(text.as_bytes(), |manifest| manifests.push(manifest)).map(|()| manifests)
-    };
-    let filler = format!("# {}\n", "é".repeat(parallel::PIECE_BYTES / 2));
-    let documents = [
-        "a: &a {b: 1}\nc: *a\n",
-        "a: |+\n  ---\n\n",
-        "a: 1\n---b: 2\n",
-        "kind: List\nitems:\n- a: 1\n\n- a: 2\n",
-        "a: 1\rb: 2\r\nc: 3\n",
-        "a: 1\n...\n",
+fn takes_what_kubectl_takes() {
+    assert_eq!(
+        one("a: \"v\"# note\nb: [cat, -]\nc: [\n\t1\n]"),
+        document!({"a": "v", "b": ["cat", "-"], "c": [1]})
+    );
+    assert_eq!(
+        one(r#"["it\'s \\\' hi!, \'", 'a\', b\'c, d!, !!str 1]"#),
+        document!(["it's \\' hi!, '", "a\\", "b\\'c", "d!", "1"])
+    );
+    assert_eq!(outline("kind: A\n---# note\n\u{feff}kind: B\nb: 1\n"), "A@1 B@3");
+}
+
+#[test]
+fn a_files_last_line_is_ended_and_a_bodys_is_not() {
+    assert_eq!(read(b"a: |\n  b").unwrap()[0].object["a"].text(), "b\n");
+    assert_eq!(one("a: |\n  b")["a"].text(), "b");
+}
+
+#[test]
+fn a_slip_is_a_warning_in_a_file_and_an_error_in_a_body() {
+    let repeated = "line 2: duplicate key \"a\", which overrides the one on line 1";
+    let not_text = format!("line 2: {NOT_TEXT}");
+    for (bytes, said, value) in [
+        (&b"a: x\n'a': z"[..], repeated, "z"),
+        (b"{\"a\": \"x\",\n\"a\": \"z\"}", repeated, "z"),
+        (b"b: 1\na: caf\xe9", &not_text, "caf\u{fffd}"),
+    ] {
+        let manifest = &read(bytes).unwrap()[0];
+        assert_eq!(manifest.object["a"].text(), value);
+        assert!(manifest.warnings[0].to_string().starts_with(said), "{:?}", manifest.warnings);
+        assert_eq!(read_one(bytes).unwrap_err().to_string(), said);
+    }
+    let items = read(b"kind: List\nitems:\n- a: 1\n- a: 1\n  a: 2\n- a: 1").unwrap();
+    assert_eq!(Vec::from_iter(items.iter().map(|item| item.warnings.len())), [0, 1, 0]);
+}
+
+#[test]
+fn state_keeps_the_documents_that_kubectl_passes_over_or_refuses() {
+    let ended = read(b"kind: A\n...\nkind: B").unwrap();
+    assert_eq!((ended.len(), ended[0].warnings[0].line), (1, 3));
+    let mut lines = Vec::new();
+    read_each(b"%YAML 1.1\n---\nkind: A\n...\nkind: B\n--- {kind: C}", |it| lines.push(it.line)).unwrap();
+    assert_eq!(lines, [3, 5, 6]);
+}
+
+#[test]
+fn a_field_has_its_own_line_or_that_of_what_should_hold_it() {
+    let text = "a: 1\n---\nitems:\n- {}\n- spec:\n    list:\n    - x\n    - image: i\n      a.b/c: 1\n";
+    let fields = &read(text.as_bytes()).unwrap()[2].fields;
+    let paths = [
+        "spec.list[1].image",
+        "spec.list[1][a.b/c]",
+        "spec.list[1].a.b/c",
+        "spec.list[1].name",
+        "spec.list[7]",
     ];
-    for marker in ["---\n", "---\r\n", "--- # comment\n"] {
-        let text = documents.map(|document| format!("{filler}{document}")).join(marker);
-        let in_pieces = parallel::read(&text).unwrap();
-        assert_eq!(in_pieces.len(), 7);
-        assert_eq!(Ok(in_pieces), whole(&text));
+    assert_eq!(paths.map(|path| fields.line_of(path)), [8, 9, 9, 8, 6].map(Some));
+    assert_eq!(read(b"\n{\"a\": 1,\n\"b\": {}}").unwrap()[0].fields.line_of("b.c"), Some(3));
+}
+
+#[test]
+fn a_scan_passes_over_pipes_and_loops_unless_a_pipe_is_named() {
+    let home = tempfile::tempdir().unwrap();
+    let path = |name: &str| home.path().join(name);
+    assert!(std::process::Command::new("mkfifo").arg(path("pipe.yaml")).status().unwrap().success());
+    std::fs::create_dir(path("a")).unwrap();
+    std::fs::write(path("a/real.yaml"), "").unwrap();
+    for (target, link) in [(".", "loop"), ("a", "b"), ("gone", "broken"), ("gone", ".#real.yaml")] {
+        std::os::unix::fs::symlink(target, path(link)).unwrap();
     }
-    let cut_through = [("a: 'b\n", "c'\n"), ("a: [b,\n", "c]\n"), ("a: &a 1\n", "b: *a\n")];
-    for (above, below) in cut_through {
-        let text = format!("{filler}{above}---\n{below}");
-        assert_eq!(read(text.as_bytes()), Err(whole(&text).unwrap_err()));
+    let paths =
+        |root: &std::path::Path| Vec::from_iter(scan::scan(root).unwrap().into_iter().map(|it| it.path));
+    assert_eq!(paths(home.path()), [path("a/real.yaml")]);
+    assert_eq!(paths(&path("pipe.yaml")), [path("pipe.yaml")]);
+    std::os::unix::fs::symlink("gone", path("policy.yaml")).unwrap();
+    assert_eq!(scan::scan(home.path()).unwrap_err().path, path("policy.yaml"));
+}
+
+proptest! {
+    #![proptest_config(seeded(3000))]
+
+    #[test]
+    fn no_text_makes_the_parser_panic(text in r#"(!|!<a>|!!str|,|\[|\]|\{|\}|"|'|\\|\||>|: |- |\? |&a|\*a|%|#|a|é| |\n|\t|---|\.\.\.){0,12}"#) {
+        for manifest in read(text.as_bytes()).unwrap_or_default() {
+            prop_assert!(manifest.fields.line_of("a[0].a").is_none_or(|line| line >= manifest.line));
+        }
+        if let Ok(value) = read_one(text.as_bytes()) {
+            prop_assert_eq!(read_one(to_yaml(&value).as_bytes()), Ok(value));
+        }
     }
-    let directive = format!("{filler}a: 1\n...\n%TAG !y! tag:yaml.org,2002:\n---\nb: !y!int '2'\n");
-    assert_eq!(read(directive.as_bytes()).unwrap()[1].object["b"], Value::Int(2));
 }

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle, StrInput, Tag, options};
+use libyaml_safer::{EventData, ScalarStyle};
 use smol_str::ToSmolStr;
 
-use super::{Document, Extent, ManifestError, noun, scalar};
+use super::events::Events;
+use super::{Document, ManifestError, Section, noun, scalar};
 use crate::object::{MAX_DEPTH, MAX_OBJECT_BYTES, Map, Text, Value};
 
 /// A finished value, with what it would take to write out.
@@ -35,97 +36,111 @@ struct Member {
 }
 
 struct Reader<'a> {
-    parser: Parser<'a, StrInput<'a>>,
-    /// The line of the latest event.
-    line: usize,
-    anchors: HashMap<usize, Node>,
-    alias_bytes: usize,
+    events: Events<'a>,
+    anchors: HashMap<String, Node>,
+    alias_bytes: &'a mut usize,
     /// The children of every open container, so that each is allocated once.
     items: Vec<Value>,
     members: Vec<Member>,
     in_items: bool,
     item_lines: Vec<usize>,
+    warnings: Vec<ManifestError>,
 }
 
-/// Reads a document at a time. Nothing after an error is to be asked for.
-pub(super) fn documents(text: &str, extent: Extent) -> impl Iterator<Item = Result<Document, ManifestError>> {
-    let options = options! {
-        emit_comments: false,
-        flow_nesting_limit: MAX_DEPTH + 1,
-        block_nesting_limit: MAX_DEPTH + 1,
+/// The first document that is not empty. What follows it is not read.
+pub(super) fn first(section: Section, alias_bytes: &mut usize) -> Result<Option<Document>, ManifestError> {
+    let mut reader = Reader::new(section, alias_bytes)?;
+    reader.events.keeps_open_end = true;
+    reader.document()
+}
+
+/// The same, with a warning if more follows, which kubectl passes over.
+pub(super) fn only(section: Section, alias_bytes: &mut usize) -> Result<Option<Document>, ManifestError> {
+    let mut reader = Reader::new(section, alias_bytes)?;
+    let Some(mut document) = reader.document()? else { return Ok(None) };
+    let ignored_from = match reader.document() {
+        Ok(next) => next.map(|next| next.line),
+        Err(error) => Some(error.line),
     };
-    let mut reader = Reader {
-        parser: Parser::new_from_str_with_options(text, options),
-        line: 1,
-        anchors: HashMap::new(),
-        alias_bytes: extent.alias_bytes,
-        items: Vec::new(),
-        members: Vec::new(),
-        in_items: false,
-        item_lines: Vec::new(),
-    };
-    std::iter::from_fn(move || reader.document().transpose()).take(extent.documents)
+    if let Some(line) = ignored_from {
+        let cause = "the document has ended, and kubectl ignores all from here to the next ---";
+        document.warnings.push(ManifestError::new(line, cause));
+    }
+    Ok(Some(document))
+}
+
+/// Every document that is not empty.
+pub(super) fn all(section: Section, alias_bytes: &mut usize) -> Result<Vec<Document>, ManifestError> {
+    let mut reader = Reader::new(section, alias_bytes)?;
+    std::iter::from_fn(|| reader.document().transpose()).collect()
+}
+
+pub(super) fn check_depth(depth: usize, line: usize) -> Result<(), ManifestError> {
+    if depth > MAX_DEPTH {
+        return Err(ManifestError::new(line, format!("nested deeper than {MAX_DEPTH} levels")));
+    }
+    Ok(())
 }
 
 impl<'a> Reader<'a> {
+    fn new(section: Section<'a>, alias_bytes: &'a mut usize) -> Result<Self, ManifestError> {
+        Ok(Self {
+            events: Events::new(section)?,
+            anchors: HashMap::new(),
+            alias_bytes,
+            items: Vec::new(),
+            members: Vec::new(),
+            in_items: false,
+            item_lines: Vec::new(),
+            warnings: Vec::new(),
+        })
+    }
+
+    /// Nothing is to be asked for after an error or after the end.
     fn document(&mut self) -> Result<Option<Document>, ManifestError> {
         let mut latest = None;
         loop {
-            match self.event()? {
-                Event::StreamEnd => return Ok(None),
-                Event::StreamStart | Event::DocumentStart(..) => self.anchors.clear(),
-                Event::DocumentEnd if latest.is_some() => return Ok(latest),
-                Event::DocumentEnd => {}
+            match self.events.next()? {
+                EventData::StreamEnd => return Ok(None),
+                EventData::StreamStart { .. } | EventData::DocumentStart { .. } => self.anchors.clear(),
+                EventData::DocumentEnd { .. } if latest.is_some() => return Ok(latest),
+                EventData::DocumentEnd { .. } => {}
                 root => {
-                    let line = self.line;
+                    let line = self.events.line;
                     let value = self.node(root, 0)?.value;
-                    let item_lines = std::mem::take(&mut self.item_lines);
-                    latest = (!value.is_null()).then_some(Document { value, line, item_lines });
+                    if !value.is_null() {
+                        let item_lines = std::mem::take(&mut self.item_lines);
+                        let warnings = std::mem::take(&mut self.warnings);
+                        latest = Some(Document { value, line, item_lines, warnings });
+                    }
                 }
             }
         }
     }
 
     fn error(&self, cause: impl Into<String>) -> ManifestError {
-        ManifestError::new(self.line, cause)
-    }
-
-    fn event(&mut self) -> Result<Event<'a>, ManifestError> {
-        let Some(next) = self.parser.next_event() else { return Ok(Event::StreamEnd) };
-        let (event, span) = next.map_err(|error| ManifestError::new(error.marker().line(), error.info()))?;
-        self.line = span.start.line();
-        Ok(event)
-    }
-
-    fn check_depth(&self, depth: usize) -> Result<(), ManifestError> {
-        if depth > MAX_DEPTH {
-            Err(self.error(format!("nested deeper than {MAX_DEPTH} levels")))
-        } else {
-            Ok(())
-        }
+        ManifestError::new(self.events.line, cause)
     }
 
     /// Reads the value that starts with `event`, inside `depth` containers.
-    fn node(&mut self, event: Event<'a>, depth: usize) -> Result<Node, ManifestError> {
+    fn node(&mut self, event: EventData, depth: usize) -> Result<Node, ManifestError> {
         let (anchor, node) = match event {
-            Event::Scalar(text, style, anchor, tag) => (anchor, self.scalar(&text, style, tag.as_deref())?),
-            Event::SequenceStart(_, anchor, _) => (anchor, self.sequence(depth + 1)?),
-            Event::MappingStart(_, anchor, _) => (anchor, self.mapping(depth + 1)?),
-            Event::Alias(anchor) => return self.alias(anchor, depth),
+            EventData::Scalar { anchor, tag, value, style, .. } => (anchor, self.scalar(&value, style, tag)?),
+            EventData::SequenceStart { anchor, .. } => (anchor, self.sequence(depth + 1)?),
+            EventData::MappingStart { anchor, .. } => (anchor, self.mapping(depth + 1)?),
+            EventData::Alias { anchor } => return self.alias(&anchor, depth),
             _ => return Err(self.error("expected a value")),
         };
-        if anchor != 0 {
+        if let Some(anchor) = anchor {
             self.anchors.insert(anchor, node.clone());
         }
         Ok(node)
     }
 
-    fn scalar(&self, text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Node, ManifestError> {
-        let value = match (tag.map(Tag::parts), style) {
-            (None, ScalarStyle::Plain) => scalar::plain(text),
-            (Some(("tag:yaml.org,2002:", tag)), _) => {
-                scalar::tagged(tag, text).map_err(|cause| self.error(cause))?
-            }
+    fn scalar(&self, text: &str, style: ScalarStyle, tag: Option<String>) -> Result<Node, ManifestError> {
+        let value = match tag.as_deref().map(|tag| tag.strip_prefix("tag:yaml.org,2002:")) {
+            None if style == ScalarStyle::Plain => scalar::plain(text),
+            Some(Some(tag)) => scalar::tagged(tag, text).map_err(|cause| self.error(cause))?,
             _ => text.into(),
         };
         if matches!(value, Value::Float(number) if !number.is_finite()) {
@@ -134,25 +149,27 @@ impl<'a> Reader<'a> {
         Ok(Node { value, bytes: text.len() + 2, height: 0 })
     }
 
-    fn alias(&mut self, anchor: usize, depth: usize) -> Result<Node, ManifestError> {
+    fn alias(&mut self, anchor: &str, depth: usize) -> Result<Node, ManifestError> {
+        let node = self.anchors.get(anchor);
         let node =
-            self.anchors.get(&anchor).ok_or_else(|| self.error("an alias lies inside its own anchor"))?;
-        self.check_depth(depth + node.height)?;
+            node.ok_or_else(|| self.error("an alias must come after the whole value of its anchor"))?;
+        check_depth(depth + node.height, self.events.line)?;
         let left = self.alias_bytes.checked_sub(node.bytes).filter(|_| node.bytes <= MAX_OBJECT_BYTES);
-        self.alias_bytes = left.ok_or_else(|| self.error("aliases expand to too much data"))?;
+        *self.alias_bytes = left.ok_or_else(|| self.error("aliases expand to too much data"))?;
         Ok(node.clone())
     }
 
     fn sequence(&mut self, depth: usize) -> Result<Node, ManifestError> {
-        self.check_depth(depth)?;
-        let (start, mut node) = (self.items.len(), Node::container());
+        check_depth(depth, self.events.line)?;
+        let start = self.items.len();
+        let mut node = Node::container();
         loop {
-            let event = self.event()?;
-            if event == Event::SequenceEnd {
+            let event = self.events.next()?;
+            if matches!(event, EventData::SequenceEnd) {
                 return Ok(Node { value: Value::List(self.items.drain(start..).collect()), ..node });
             }
             if depth == 2 && self.in_items {
-                self.item_lines.push(self.line);
+                self.item_lines.push(self.events.line);
             }
             let item = self.node(event, depth)?;
             node.contain(&item);
@@ -161,21 +178,24 @@ impl<'a> Reader<'a> {
     }
 
     fn mapping(&mut self, depth: usize) -> Result<Node, ManifestError> {
-        self.check_depth(depth)?;
-        let (start, mut node) = (self.members.len(), Node::container());
+        check_depth(depth, self.events.line)?;
+        let start = self.members.len();
+        let mut node = Node::container();
         loop {
-            let event = self.event()?;
-            if event == Event::MappingEnd {
-                return Ok(Node { value: self.close_mapping(start)?.into(), ..node });
+            let event = self.events.next()?;
+            if matches!(event, EventData::MappingEnd) {
+                return Ok(Node { value: self.close_mapping(start).into(), ..node });
             }
-            let (line, merges) = (self.line, event.scalar() == Some(("<<", ScalarStyle::Plain)));
+            let line = self.events.line;
+            let merges =
+                matches!(&event, EventData::Scalar { value, plain_implicit: true, .. } if value == "<<");
             let key = self.node(event, depth)?;
             node.contain(&key);
             let key = key_text(key.value).map_err(|cause| ManifestError::new(line, cause))?;
             if depth == 1 {
                 self.in_items = key == "items";
             }
-            let event = self.event()?;
+            let event = self.events.next()?;
             let child = self.node(event, depth)?;
             node.contain(&child);
             if merges {
@@ -201,17 +221,17 @@ impl<'a> Reader<'a> {
     }
 
     /// The last member with a key wins, so that `<<` overrides the keys above it, as in kubectl.
-    fn close_mapping(&mut self, start: usize) -> Result<Map, ManifestError> {
+    fn close_mapping(&mut self, start: usize) -> Map {
         let members = self.members.get_mut(start..).unwrap_or_default();
         members.sort_by(|a, b| a.key.cmp(&b.key));
         for same in members.chunk_by(|a, b| a.key == b.key) {
-            if let Some((key, line)) =
-                same.iter().filter_map(|member| Some((&member.key, member.line?))).nth(1)
-            {
-                return Err(ManifestError::new(line, format!("duplicate key {key:?}")));
+            let mut written = same.iter().filter_map(|member| Some((&member.key, member.line?)));
+            if let (Some((key, first)), Some((_, last))) = (written.next(), written.next_back()) {
+                let cause = format!("duplicate key {key:?}, which overrides the one on line {first}");
+                self.warnings.push(ManifestError::new(last, cause));
             }
         }
-        Ok(self.members.drain(start..).map(|member| (member.key, member.value)).collect())
+        self.members.drain(start..).map(|member| (member.key, member.value)).collect()
     }
 }
 

@@ -45,18 +45,39 @@ impl Loader {
     }
 
     pub(super) fn read(&mut self, source: usize, path: &Path, content: &[u8]) -> Result<(), FileError> {
-        let path = Arc::<Path>::from(path);
-        self.sources.insert(Arc::as_ptr(&path), (source, path.clone()));
-        let built_in = self.writer.store().release().catalog();
+        let path = self.open(source, path);
         let mut outcome = Ok(());
         let read = manifest::read_each(content, |manifest| {
-            if built_in.by_kind(&GroupVersionKind::of(&manifest.object)).is_none() {
-                self.waiting.push((path.clone(), manifest));
-            } else if outcome.is_ok() {
-                outcome = self.add(built_in, &path, manifest);
+            if outcome.is_ok() {
+                outcome = self.take(&path, manifest);
             }
         });
         read.map_err(|error| FileError::at(&path, error.line, error.cause)).and(outcome)
+    }
+
+    pub(super) fn open(&mut self, source: usize, path: &Path) -> Arc<Path> {
+        let path = Arc::<Path>::from(path);
+        self.sources.insert(Arc::as_ptr(&path), (source, path.clone()));
+        path
+    }
+
+    /// Takes one object of a file that has been opened.
+    pub(super) fn take(&mut self, path: &Arc<Path>, manifest: Manifest) -> Result<(), FileError> {
+        let mut warn =
+            |line, message| self.warnings.push(Warning { at: format!("{}:{line}", path.display()), message });
+        if let Some(cause) = manifest.why_foreign(path) {
+            warn(manifest.line, format!("skipped: {cause}"));
+            return Ok(());
+        }
+        for slip in &manifest.warnings {
+            warn(slip.line, slip.cause.clone());
+        }
+        let built_in = self.writer.store().release().catalog();
+        if built_in.by_kind(&GroupVersionKind::of(&manifest.object)).is_some() {
+            return self.add(built_in, path, manifest);
+        }
+        self.waiting.push((path.clone(), manifest));
+        Ok(())
     }
 
     /// A file that is still `growing` loses no object, since the rest of it may bring that back.

@@ -92,7 +92,6 @@ fn what_cannot_be_read_is_named_with_its_line_and_cause() {
         (1..12).map(|level| format!("l{level}: &l{level} [{}]\n", format!("*l{}, ", level - 1).repeat(9)));
     let bomb = format!("l0: &l0 [x]\n{}", levels.collect::<String>());
     for (input, said) in [
-        (CLEAN.replace("kind: Pod", "kind: Pod\nkind: Pod"), "<stdin>:3: duplicate key"),
         (CLEAN.replace("  volumes", "\tvolumes"), "<stdin>:7: "),
         ("# nothing\n---\n".into(), "<stdin>: no object to check"),
         (bomb, "alias"),
