@@ -25,7 +25,6 @@ impl Input {
 /// So that an upgrade can be rolled back, a new expression may use only what the release before it can run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Age {
-    #[allow(dead_code, reason = "validation of policies is about to use it")]
     New,
     Stored,
 }
@@ -36,7 +35,7 @@ impl Release {
             list_extensions: age == Age::Stored || self.has(Behaviour::NewExpressionsUseListExtensions),
             includes: age == Age::Stored && self.has(Behaviour::StoredExpressionsUseIncludes),
             strict_arguments: self.has(Behaviour::CelChecksArguments),
-            label_lengths_in_bytes: self.has(Behaviour::LabelLengthsInBytes),
+            label_lengths_in_bytes: self.has(Behaviour::LabelLimitsInBytes),
         }
     }
 }

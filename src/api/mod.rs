@@ -3,6 +3,8 @@
 pub(crate) mod claim;
 mod defaults;
 pub(crate) mod expressions;
+mod lint;
+mod open_api;
 mod prepare;
 pub(crate) mod quota;
 mod release;
@@ -12,6 +14,7 @@ mod strategy;
 mod validation;
 
 pub(crate) use expressions::Age;
+pub(crate) use lint::lint_policy;
 pub(crate) use prepare::{generate_name, is_best_effort};
 pub(crate) use release::{Behaviour, Release};
 pub use release::{KubernetesVersion, UnknownVersion};

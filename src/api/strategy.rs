@@ -3,6 +3,7 @@
 
 use super::validation::{self, Findings};
 use super::{ApiType, prepare};
+use crate::cel::Pace;
 use crate::object::{UserInfo, Value};
 
 /// The strategy of one kind, for one create or update.
@@ -40,7 +41,9 @@ impl<'a> Strategy<'a> {
 
     /// The errors of a prepared object, and the API's warnings about it.
     pub(crate) fn validate(self, object: &Value) -> Findings {
-        let validate = |api_type| validation::validate(api_type, object, self.old_object, self.endpoint());
+        let validate = |api_type| {
+            validation::validate(api_type, object, self.old_object, self.endpoint(), &Pace::full(None))
+        };
         self.api_type.map(validate).unwrap_or_default()
     }
 }

@@ -48,6 +48,17 @@ impl Pace {
         self.overdue.get()
     }
 
+    /// Whether a trial has run out, so that the work must start again on a thread of its own.
+    #[allow(dead_code, reason = "the engine is about to use it")]
+    pub(crate) fn is_spent(&self) -> bool {
+        self.allowance.get() == 0
+    }
+
+    /// Whether to go on and compile something. That takes more than a trial allows.
+    pub(crate) fn may_compile(&self) -> bool {
+        self.spend(TRIAL_WORK).is_ok()
+    }
+
     /// Takes work out of the allowance. Only now and then is that worth a look at the clock.
     pub(super) fn spend(&self, work: u64) -> Result<(), Fault> {
         let before = self.allowance.get();

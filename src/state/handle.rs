@@ -45,7 +45,8 @@ impl State {
             interests: Mutex::default(),
             ready: watch::Sender::new(false),
         };
-        state.compile_fields_on_load::<Definition>(Some(&["spec"]));
+        // The generation tells a snapshot that has the rules of its CRDs from one that was written without them.
+        state.compile_fields_on_load::<Definition>(Some(&["spec", "metadata.generation"]));
         Arc::new(state)
     }
 

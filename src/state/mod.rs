@@ -6,6 +6,7 @@ mod fields;
 pub(crate) mod files;
 mod handle;
 pub(crate) mod kind;
+pub(crate) mod lint;
 mod live;
 pub(crate) mod quota;
 mod reader;

@@ -31,12 +31,27 @@ behaviours! {
 
     /// A new expression may use `sort`, `flatten` and the other list functions that stored ones have had since 1.34.
     NewExpressionsUseListExtensions since 35,
-    /// A label's length is counted in bytes, and its key is no longer called a qualified name.
-    LabelLengthsInBytes since 35,
     /// A stored expression may use `includes`.
     StoredExpressionsUseIncludes since 37,
     /// A search for the empty string and a time zone check their offsets, and `duration` takes no integer.
     CelChecksArguments since 37,
+
+    // Custom resources and the configuration of admission.
+
+    /// The formats `k8s-short-name` and `k8s-long-name` are checked.
+    CrdsCheckNameFormats since 35,
+    /// The error of a CRD's rule shows the value, where it showed the name of its type.
+    RulesShowTheirValue since 35,
+    /// An update may keep more than eight selectable fields.
+    SelectableFieldsMayStayTooMany since 35,
+    /// A number must fit `int32`, `int64` or `float`, and a format counts only on its own type.
+    CrdsCheckNumberFormats since 36,
+    /// The schema of `metadata` may have no `example` or `externalDocs`, which were passed over.
+    StructuralSchemasKeepExamples since 36,
+    /// A name that ends in `.static.k8s.io` is warned of, or refused.
+    StaticNamesAreReserved since 36,
+    /// The estimated cost of a rule reckons with the longest name that an object can have.
+    RulesKnowNameLengths since 37,
 
     // Preparation and validation.
 

@@ -1,5 +1,7 @@
 //! One kind at one version, and what its schema does to an object.
 
+mod declared;
+
 use std::cell::LazyCell;
 use std::sync::Arc;
 
@@ -10,6 +12,7 @@ use super::structural::{Pass, Structural};
 use super::table::Shape;
 use super::unknown::{self, UnknownField};
 use crate::api::Release;
+use crate::api::open_api::{Definition, OpenApi};
 use crate::object::{GroupVersionKind, GroupVersionResource, Growth, Value};
 
 /// A kind, with the endpoint that takes it and its schema. Cheap to clone.
@@ -32,6 +35,7 @@ pub(super) enum Schema {
 #[derive(Debug)]
 pub(super) struct CustomVersion {
     pub(super) root: Structural,
+    pub(super) definition: Definition,
     pub(super) has_status: bool,
     pub(super) converts_by_webhook: bool,
 }
@@ -40,6 +44,20 @@ impl ApiType {
     /// Whether a CRD defines the type.
     pub(crate) fn is_custom(&self) -> bool {
         matches!(self.schema, Schema::Custom(_))
+    }
+
+    pub(in crate::api) fn definition(&self) -> Option<&Definition> {
+        if let Schema::Custom(version) = &self.schema { Some(&version.definition) } else { None }
+    }
+
+    /// The schema that a custom resource is validated by.
+    pub(in crate::api) fn open_api(&self) -> Option<&OpenApi> {
+        self.definition()?.open_api(self.release)
+    }
+
+    /// A CRD's `subresources.scale`, or null.
+    pub(in crate::api) fn scale_paths(&self) -> &Value {
+        self.definition().map_or(&Value::Null, Definition::scale_paths)
     }
 
     /// Whether the status has an endpoint of its own, so that the main one cannot write it.

@@ -6,6 +6,7 @@ use super::FieldError;
 use super::api_type::{ApiType, CustomVersion, Schema};
 use super::structural::Structural;
 use crate::api::Release;
+use crate::api::open_api::Definition;
 use crate::object::{GroupVersionKind, GroupVersionResource, Text, Value};
 
 /// A compiled CustomResourceDefinition.
@@ -20,10 +21,11 @@ pub(crate) struct CustomResource {
 impl CustomResource {
     /// The error names the field of the definition that is at fault.
     pub(crate) fn compile(crd: &Value, release: &'static Release) -> Result<Self, String> {
-        Self::from_spec(&crd["spec"], release).map_err(|error| error.in_member("spec").to_string())
+        Self::from_spec(crd, release).map_err(|error| error.in_member("spec").to_string())
     }
 
-    fn from_spec(spec: &Value, release: &'static Release) -> Result<Self, FieldError> {
+    fn from_spec(crd: &Value, release: &'static Release) -> Result<Self, FieldError> {
+        let spec = &crd["spec"];
         let group = required(spec, "group")?;
         let name = |field| required(&spec["names"], field).map_err(|error| error.in_member("names"));
         let (kind, plural) = (name("kind")?, name("plural")?);
@@ -52,6 +54,7 @@ impl CustomResource {
                 release,
                 schema: Schema::Custom(Arc::new(CustomVersion {
                     root,
+                    definition: Definition::new(crd, version),
                     has_status: has("status"),
                     converts_by_webhook: spec["conversion"]["strategy"].text() == "Webhook",
                 })),

@@ -2,7 +2,10 @@
 //!
 //! A kind's [`Rules`] are plain functions of a [`Field`], which knows its value and its path, and takes the errors.
 
+mod admission;
 mod checks;
+mod custom;
+mod definition;
 mod error;
 mod field;
 mod findings;
@@ -18,6 +21,7 @@ pub(crate) use kinds::has_rules;
 use self::field::Field;
 use self::run::{Run, Tightened};
 use super::ApiType;
+use crate::cel::Pace;
 use crate::object::{Value, syntax};
 
 /// Looks at an object, given the old one, which is null on a create.
@@ -52,12 +56,19 @@ impl Rules {
 }
 
 /// `old` is null on a create.
-pub(super) fn validate(api_type: &ApiType, object: &Value, old: &Value, subresource: &str) -> Findings {
-    let mut run = apply(Run::new(api_type, subresource, 0), object, old);
+pub(super) fn validate(
+    api_type: &ApiType,
+    object: &Value,
+    old: &Value,
+    subresource: &str,
+    pace: &Pace,
+) -> Findings {
+    let mut run = apply(Run::new(api_type, subresource, 0, pace), object, old);
     if run.broken.get() != 0 && !old.is_null() {
-        let waived = run.broken.get() & apply(Run::new(api_type, "", 0), old, &Value::Null).broken.get();
+        let waived =
+            run.broken.get() & apply(Run::new(api_type, "", 0, pace), old, &Value::Null).broken.get();
         if waived != 0 {
-            run = apply(Run::new(api_type, subresource, waived), object, old);
+            run = apply(Run::new(api_type, subresource, waived, pace), object, old);
         }
     }
     run.into_findings()

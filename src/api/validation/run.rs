@@ -2,9 +2,10 @@
 
 use std::cell::{Cell, RefCell};
 
-use super::{Field, FieldError, FieldWarning, Findings};
+use super::{ErrorType, Field, FieldError, FieldWarning, Findings};
 use crate::api::{ApiType, Behaviour};
-use crate::object::syntax;
+use crate::cel::Pace;
+use crate::object::{Value, syntax};
 
 /// A rule that stored objects may break, because it came after them or depends on a gate. An update of such an
 /// object may go on breaking it.
@@ -32,6 +33,8 @@ pub(super) enum Tightened {
 pub(super) struct Run<'a> {
     pub(super) api_type: &'a ApiType,
     pub(super) subresource: &'a str,
+    /// Bounds the work of expressions.
+    pub(super) pace: &'a Pace,
     /// As the release words them.
     pub(super) qualified_name: syntax::Check,
     pub(super) label_value: syntax::Check,
@@ -43,11 +46,12 @@ pub(super) struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub(super) fn new(api_type: &'a ApiType, subresource: &'a str, waived: u32) -> Self {
+    pub(super) fn new(api_type: &'a ApiType, subresource: &'a str, waived: u32, pace: &'a Pace) -> Self {
         let in_bytes = api_type.release.has(Behaviour::LabelLimitsInBytes);
         Self {
             api_type,
             subresource,
+            pace,
             qualified_name: if in_bytes { syntax::label_key } else { syntax::qualified_name },
             label_value: if in_bytes { syntax::label_value_in_bytes } else { syntax::label_value },
             waived,
@@ -60,6 +64,10 @@ impl<'a> Run<'a> {
     /// With those for which there was no room.
     pub(super) fn error_count(&self) -> usize {
         self.error_count.get()
+    }
+
+    pub(super) fn has_error_of(&self, types: &[ErrorType]) -> bool {
+        self.findings.borrow().errors.iter().any(|error| types.contains(&error.error_type))
     }
 
     pub(super) fn add_error(&self, error: impl FnOnce() -> FieldError) {
@@ -82,6 +90,13 @@ impl Field<'_, '_> {
         let before = self.run.error_count();
         checks();
         self.run.error_count() == before
+    }
+
+    /// Whether another value, such as the old one, passes a check. Its errors are not kept.
+    pub(super) fn would_pass(&self, value: &Value, check: impl FnOnce(&Field)) -> bool {
+        let run = Run::new(self.run.api_type, self.run.subresource, 0, self.run.pace);
+        check(&Field::root(value, &run));
+        run.error_count() == 0
     }
 
     /// Runs the checks of a rule, unless the stored object breaks it too.

@@ -19,7 +19,7 @@ macro_rules! formats {
             declare("validate", VALIDATE, |call, meter| listed((format(call)?.complaints)(call.text(1)?), meter))
                 .costing(validation)
                 .only_in(|libraries| !libraries.label_lengths_in_bytes),
-            declare("validate", VALIDATE, |call, meter| listed(in_bytes(format(call)?, call.text(1)?), meter))
+            declare("validate", VALIDATE, |call, meter| listed(in_bytes(format(call)?)(call.text(1)?), meter))
                 .costing(validation)
                 .only_in(|libraries| libraries.label_lengths_in_bytes),
             $(declare(concat!("format.", $name), "() format", |_, _| named($name).ok_or_else(Fault::no_overload)),)+
@@ -55,17 +55,13 @@ fn validation(call: Arguments) -> u64 {
     format(call).map_or(1, |format| pattern_match(call.size(1), format.weight))
 }
 
-/// The complaints in the words that later releases have for labels.
-fn in_bytes(format: &NamedFormat, text: &str) -> Vec<String> {
-    let complaints = (format.complaints)(text);
-    if !matches!(format.name, "qualifiedName" | "labelValue") {
-        return complaints;
+/// The check with the words that later releases have for labels.
+fn in_bytes(format: &NamedFormat) -> syntax::Check {
+    match format.name {
+        "qualifiedName" => syntax::label_key,
+        "labelValue" => syntax::label_value_in_bytes,
+        _ => format.complaints,
     }
-    let reworded = |complaint: String| match complaint.strip_suffix(" characters") {
-        Some(start) => format!("{start} bytes"),
-        None => complaint.replace("a qualified name", "a valid label key"),
-    };
-    complaints.into_iter().map(reworded).collect()
 }
 
 fn listed<'a>(complaints: Vec<String>, meter: &mut Meter) -> Outcome<'a> {

@@ -44,7 +44,7 @@ impl<R: Rules> CompiledForRelease for Policy<R> {
         Self {
             name: name.into(),
             matcher: Matcher::for_policy(&spec["matchConstraints"], "spec.matchConstraints", faults),
-            conditions: Conditions::compile_in(spec, name, &environment, "spec", faults),
+            conditions: Conditions::compile(spec, name, &environment, "spec", faults),
             param_kind,
             fails_open: failure_policy == "Ignore",
             rules: R::compile(spec, &environment, variables, faults),

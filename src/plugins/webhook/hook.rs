@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use super::line::Line;
 use super::review::Version;
+use crate::api::{Age, Release, expressions};
 use crate::client::webhook::Endpoint;
 use crate::object::{Text, Value};
 use crate::rules::expressions::Conditions;
 use crate::rules::matcher::{Index, Matcher};
-use crate::state::{Compiled, Derived, Kind, Origin, Store};
+use crate::state::{CompiledForRelease, Derived, Kind, Origin, Store};
 
 const GROUP: &str = "admissionregistration.k8s.io";
 const DEFAULT_TIMEOUT_SECONDS: i64 = 10;
@@ -42,10 +43,17 @@ pub(super) enum SideEffects {
 }
 
 impl Hook {
-    fn compile(source: &Value, configuration: &str, path: &str, faults: &mut Vec<String>) -> Self {
+    fn compile(
+        source: &Value,
+        configuration: &str,
+        path: &str,
+        release: &Release,
+        faults: &mut Vec<String>,
+    ) -> Self {
         let name = source["name"].text();
         let matcher = Matcher::for_webhook(source, path, faults);
-        let conditions = Conditions::compile(source, name, false, path, faults);
+        let environment = expressions::environment(release.libraries(Age::Stored), false);
+        let conditions = Conditions::compile(source, name, &environment, path, faults);
         let mut require = |holds: bool, fault: &str| {
             if !holds {
                 faults.push(format!("{path}.{fault}"));
@@ -94,20 +102,20 @@ impl Hook {
 /// A MutatingWebhookConfiguration or a ValidatingWebhookConfiguration.
 pub(super) struct Configuration<const MUTATING: bool>(Vec<Arc<Hook>>);
 
-impl<const MUTATING: bool> Compiled for Configuration<MUTATING> {
+impl<const MUTATING: bool> CompiledForRelease for Configuration<MUTATING> {
     const KIND: Kind = if MUTATING {
         Kind::new(GROUP, "v1", "MutatingWebhookConfiguration", "mutatingwebhookconfigurations")
     } else {
         Kind::new(GROUP, "v1", "ValidatingWebhookConfiguration", "validatingwebhookconfigurations")
     };
 
-    fn compile(object: &Value, faults: &mut Vec<String>) -> Self {
+    fn compile_for(object: &Value, release: &'static Release, faults: &mut Vec<String>) -> Self {
         // Nearly every default was another then.
         if object["apiVersion"].text().ends_with("/v1beta1") {
             faults.push(format!("apiVersion: must be {GROUP}/v1"));
         }
         let compile = |(index, source)| {
-            Arc::new(Hook::compile(source, object.name(), &format!("webhooks[{index}]"), faults))
+            Arc::new(Hook::compile(source, object.name(), &format!("webhooks[{index}]"), release, faults))
         };
         Self(object["webhooks"].items().iter().enumerate().map(compile).collect())
     }
@@ -128,7 +136,7 @@ impl<const MUTATING: bool> Derived for Hooks<MUTATING> {
         let mut listed = Vec::new();
         for object in store.all(&Configuration::<MUTATING>::KIND.key) {
             let from_cluster = *object.origin() == Origin::Cluster;
-            let configuration = object.compiled::<Configuration<MUTATING>>();
+            let configuration = object.compiled_for::<Configuration<MUTATING>>(store.release());
             listed.extend(configuration.0.iter().map(|hook| Listed { hook: hook.clone(), from_cluster }));
         }
         Self(Index::new(listed, |listed| &listed.hook.matcher))
@@ -147,7 +155,7 @@ mod tests {
             "admissionReviewVersions": ["v2"], "clientConfig": {},
         });
         let mut faults = Vec::new();
-        let hook = Hook::compile(&webhook, "c", "webhooks[0]", &mut faults);
+        let hook = Hook::compile(&webhook, "c", "webhooks[0]", Release::for_tests(), &mut faults);
         let fields: Vec<_> = faults.iter().map(|fault| fault.split(['.', ':']).nth(1).unwrap()).collect();
         let expected = "name failurePolicy reinvocationPolicy sideEffects timeoutSeconds admissionReviewVersions clientConfig";
         assert_eq!(fields.join(" "), expected);

@@ -44,27 +44,9 @@ impl fmt::Display for Unmet {
 }
 
 impl Conditions {
-    /// For a webhook, with the libraries of 1.34.
-    pub(crate) fn compile(
-        parent: &Value,
-        owner: &str,
-        has_params: bool,
-        path: &str,
-        faults: &mut Vec<String>,
-    ) -> Option<Arc<Self>> {
-        let libraries = <&crate::api::Release>::default().libraries(crate::api::Age::Stored);
-        Self::compile_in(
-            parent,
-            owner,
-            &crate::api::expressions::environment(libraries, has_params),
-            path,
-            faults,
-        )
-    }
-
     /// Compiles `parent.matchConditions`, if there are any. `owner` is the name for metrics, and `path` the
     /// parent's for faults.
-    pub(crate) fn compile_in(
+    pub(crate) fn compile(
         parent: &Value,
         owner: &str,
         environment: &Environment,

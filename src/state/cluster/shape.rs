@@ -15,8 +15,8 @@ use crate::state::kind::CUSTOM_RESOURCE_DEFINITION;
 const METADATA: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
 const METADATA_LIST: &str =
     "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
-/// Keywords of a CRD's schema that describe or validate a value, and do not shape it.
-const PROSE: [&str; 5] = ["description", "example", "externalDocs", "title", "x-kubernetes-validations"];
+/// Keywords of a CRD's schema that only describe a value.
+const PROSE: [&str; 4] = ["description", "example", "externalDocs", "title"];
 
 type Members<'a> = BTreeMap<Text, &'a RawValue>;
 

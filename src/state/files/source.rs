@@ -15,6 +15,7 @@ use crate::state::handle::State;
 use crate::state::kind::POLICY_FAMILIES;
 use crate::state::store::Store;
 use crate::state::stored::Origin;
+use crate::state::{Kind, Stored, lint};
 
 /// What became of files.
 pub(crate) enum Update {
@@ -76,8 +77,14 @@ impl StateFiles {
         Ok(())
     }
 
-    /// Kubernetes takes a binding whose policy is missing, but it is most likely a slip, and enforces nothing.
-    fn report_idle_bindings(&self, store: &Store) {
+    /// Kubernetes takes a binding whose policy is missing, or a policy that reads a field which does not exist.
+    fn report_slips(&self, store: &Store) {
+        let is_ours = |kind: &Kind, policy: &Stored| {
+            self.state.is_read(&kind.key) && matches!(policy.origin(), Origin::File { .. })
+        };
+        for (policy, warning) in lint::policy_warnings(store, is_ours) {
+            tracing::warn!(at = %policy.origin(), policy = policy.name(), "state: {warning}");
+        }
         for (policies, bindings) in POLICY_FAMILIES.iter().filter(|(it, _)| self.state.is_read(&it.key)) {
             for binding in store.all(&bindings.key).iter().filter(|it| *it.origin() != Origin::Cluster) {
                 let policy = binding["spec"]["policyName"].text();
@@ -131,7 +138,7 @@ impl FileSource for StateFiles {
         for Warning { at, message } in std::mem::take(&mut loaded.warnings) {
             tracing::warn!(%at, "state: {message}");
         }
-        self.report_idle_bindings(&loaded.store);
+        self.report_slips(&loaded.store);
         let store = loaded.store.clone();
         // With a cluster, the start reads the files twice.
         match self.in_use.replace(loaded).filter(|_| self.state.is_ready()) {
