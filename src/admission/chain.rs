@@ -36,6 +36,7 @@ impl Mutating for Chain<dyn Mutating> {
                 turn.end(verdict, request, context)?;
             }
         }
+        context.weigh(request, 0)?;
         check_deadline(context)
     }
 }
@@ -61,7 +62,7 @@ fn check_deadline(context: &Context) -> Verdict {
     }
 }
 
-/// One plugin's run. It holds how things stood before only if the run is to be explained.
+/// One plugin's run. It holds how things stood before only if the run is to be recorded.
 struct Turn(Option<Before>);
 
 struct Before {
@@ -83,10 +84,10 @@ impl Turn {
         let handles = plugin.handles(request.operation);
         if handles && plugin.covers(&request.target(phase)) {
             context.enter(name, phase);
-            return Some(Self(context.explains().then(|| Before {
+            return Some(Self(context.records(Outcome::Mutated).then(|| Before {
                 time: Instant::now(),
                 object: request.object.clone(),
-                steps: context.steps().len(),
+                steps: context.step_count(),
                 denials: context.denials().len(),
             })));
         }
@@ -106,7 +107,7 @@ impl Turn {
 
     fn end(self, verdict: Verdict, request: &Attributes, context: &mut Context) -> Verdict {
         // A plugin that gave its webhooks or policies steps of their own has said it all.
-        if let Some(before) = self.0.filter(|before| before.steps == context.steps().len()) {
+        if let Some(before) = self.0.filter(|before| before.steps == context.step_count()) {
             let denial = match &verdict {
                 Err(Rejection::Denied(status)) => Some(status.message.clone()),
                 _ => context.denials().get(before.denials).map(|denial| denial.status.message.clone()),

@@ -6,27 +6,37 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use super::exposure::Exposure;
+use super::footprint::Footprint;
+use super::steps::Steps;
 use super::warnings::Warnings;
-use super::{Ask, Attributes, Decision, Denial, Outcome, Phase, Reinvocation, Status, Step, Verdict};
+use super::{
+    Ask, Attributes, Decision, Denial, Outcome, Phase, Reinvocation, Status, Step, Undecided, Verdict,
+};
 use crate::api::{ApiType, Findings};
-use crate::object::{Text, Value};
+use crate::object::{MAX_OBJECT_BYTES, Text, Value};
 use crate::state::Store;
 
 /// With this many denials found, a request for all violations stops too.
 const MAX_DENIALS: usize = 1000;
+/// The same for the length of their messages, each of which may repeat a long name.
+const MAX_DENIAL_BYTES: usize = MAX_OBJECT_BYTES;
 
 /// A request's view of the state, and everything that plugins say about it.
 pub struct Context {
     store: Arc<Store>,
     api_type: Option<ApiType>,
     ask: Ask,
-    plugin: Text,
+    pub(super) plugin: Text,
     phase: Phase,
     reinvocation: Reinvocation,
     warnings: Warnings,
     annotations: BTreeMap<String, String>,
-    steps: Vec<Step>,
+    steps: Steps,
     denials: Vec<Denial>,
+    denial_bytes: usize,
+    pub(super) exposure: Exposure,
+    pub(crate) footprint: Footprint,
     /// The source of the denial that is on its way up to the chain.
     stopping_source: Text,
     pub(crate) findings: Findings,
@@ -43,8 +53,11 @@ impl Context {
             reinvocation: Reinvocation::default(),
             warnings: Warnings::default(),
             annotations: BTreeMap::new(),
-            steps: Vec::new(),
+            steps: Steps::default(),
             denials: Vec::new(),
+            denial_bytes: 0,
+            exposure: Exposure { shows_messages: ask.show_secret_messages, ..Exposure::default() },
+            footprint: Footprint::new(ask.budget),
             stopping_source: Text::default(),
             findings: Findings::default(),
         }
@@ -84,6 +97,7 @@ impl Context {
     /// Adds a warning for the user.
     pub fn warn(&mut self, text: impl Into<String>) {
         self.warnings.add(text.into());
+        self.exposure.warned_by.resize(self.warnings.len(), self.plugin.clone());
     }
 
     /// Adds an audit annotation under a `prefix/name` key. A key keeps its first value.
@@ -96,6 +110,18 @@ impl Context {
         self.ask.explain
     }
 
+    /// Whether a step with this outcome is wanted, for an explanation or for the decision log.
+    pub(crate) fn records(&self, outcome: Outcome) -> bool {
+        self.ask.explain
+            || (self.ask.record_changes && self.phase == Phase::Admit && outcome != Outcome::Skipped)
+    }
+
+    /// Holds the object to the limit on growth, and takes room for all that the request now holds.
+    /// `bodies` is the number of webhook calls that are about to be written.
+    pub(crate) fn weigh(&mut self, request: &Attributes, bodies: usize) -> Result<(), Undecided> {
+        self.footprint.weigh(request, self.steps.bytes() + self.denial_bytes, bodies)
+    }
+
     /// Adds a step for the running plugin, or for one of its webhooks or policies, if steps are wanted.
     pub(crate) fn step(
         &mut self,
@@ -103,8 +129,8 @@ impl Context {
         outcome: Outcome,
         detail: impl ToString,
     ) -> Option<&mut Step> {
-        self.ask.explain.then(|| {
-            self.steps.push_mut(Step {
+        self.records(outcome).then(|| {
+            self.steps.push(Step {
                 plugin: self.plugin.clone(),
                 source: source.into(),
                 phase: self.phase,
@@ -120,7 +146,9 @@ impl Context {
     /// Refuses the request on behalf of a webhook, policy or check. When all violations are wanted,
     /// this returns `Ok`, so that the plugin goes on to the next.
     pub(crate) fn deny(&mut self, source: &str, status: Status) -> Verdict {
-        if self.ask.all_violations && self.denials.len() + 1 < MAX_DENIALS {
+        let has_room = self.denials.len() + 1 < MAX_DENIALS
+            && self.denial_bytes + status.message.len() < MAX_DENIAL_BYTES;
+        if self.ask.all_violations && has_room {
             self.note_denial(source.into(), status);
             return Ok(());
         }
@@ -140,8 +168,8 @@ impl Context {
         self.phase = phase;
     }
 
-    pub(super) fn steps(&self) -> &[Step] {
-        &self.steps
+    pub(super) fn step_count(&self) -> usize {
+        self.steps.len()
     }
 
     /// Passes on a denial that the running plugin returned.
@@ -153,6 +181,7 @@ impl Context {
     fn note_denial(&mut self, source: Text, status: Status) {
         // The second mutating pass finds again what the first one found.
         if !self.denials.iter().any(|known| known.plugin == self.plugin && known.status == status) {
+            self.denial_bytes += status.message.len();
             self.denials.push(Denial { status, plugin: self.plugin.clone(), source, phase: self.phase });
         }
     }
@@ -174,7 +203,9 @@ impl Context {
             denials: self.denials,
             warnings: self.warnings.into_list(),
             audit_annotations: self.annotations,
-            steps: self.steps,
+            steps: self.steps.into_list(),
+            exposure: self.exposure,
+            _share: self.footprint.share,
             sent,
             entered,
             findings: self.findings,

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::{Attributes, Status};
+use super::exposure::Exposure;
+use super::{Attributes, Budget, Share, Status};
 use crate::api::Findings;
 use crate::object::{Text, Value, patch};
 
@@ -42,6 +43,12 @@ pub struct Ask {
     pub deadline: Option<Instant>,
     /// The object comes from an API server, whose registry has already prepared it for validators.
     pub(crate) prepared: bool,
+    /// Without `explain`, fill [`Decision::steps`] all the same with the mutators that ran.
+    pub(crate) record_changes: bool,
+    /// Let reports and logs keep the messages of those who read a Secret.
+    pub(crate) show_secret_messages: bool,
+    /// Charge this for the memory that the request holds.
+    pub(crate) budget: Option<&'static Budget>,
     /// An API server or a controller wrote the object, so a field that admitd does not know is no slip.
     pub(crate) decoded: bool,
 }
@@ -64,6 +71,9 @@ pub struct Decision {
     pub(crate) sent: Value,
     /// The object as the first plugin saw it: normalised, and not yet mutated.
     pub(crate) entered: Value,
+    pub(super) exposure: Exposure,
+    /// The documents take memory for as long as a front keeps the decision.
+    pub(super) _share: Share,
     /// What `--validate` found, with the paths, whether it became a denial or warnings.
     pub(crate) findings: Findings,
 }
@@ -79,16 +89,23 @@ impl Decision {
         patch_text(&self.sent, &self.request.object)
     }
 
-    /// A copy that shares the documents.
-    pub(crate) fn without_steps(&self) -> Self {
+    /// A copy that shares the documents, and has only those steps that changed the object.
+    pub(crate) fn for_observer(&self) -> Self {
         Self {
             request: self.request.clone(),
             denials: self.denials.clone(),
             warnings: self.warnings.clone(),
             audit_annotations: self.audit_annotations.clone(),
-            steps: Vec::new(),
+            steps: self
+                .steps
+                .iter()
+                .filter(|step| step.outcome == Outcome::Mutated || step.change.is_some())
+                .cloned()
+                .collect(),
             sent: self.sent.clone(),
             entered: self.entered.clone(),
+            exposure: self.exposure.clone(),
+            _share: Share::default(),
             findings: self.findings.clone(),
         }
     }

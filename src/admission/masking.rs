@@ -1,48 +1,113 @@
-//! Makes a decision fit for a report or a log.
+//! Makes a decision fit for a report or a log. Where a Secret took part, that leaves structure and names.
 
-use super::Decision;
+use super::exposure::is_about_secret;
+use super::{Decision, Outcome, Status};
 use crate::object::Value;
-use crate::object::secret::{SecretValues, is_secret, mask, mask_change};
+use crate::object::secret::{mask, mask_change, public_part};
+
+/// Stands for a text that is not shown.
+pub(crate) const LEFT_OUT: &str = "(left out, since it could quote a Secret; see --show-secret-messages)";
+/// The name under which denials and explanations show the API's own validation, in place of a plugin's.
+pub(crate) const API_VALIDATION: &str = "API validation";
+/// Kubernetes' own. A webhook may give any other text as a reason.
+const REASONS: [&str; 8] = [
+    "BadRequest",
+    "Forbidden",
+    "InternalError",
+    "Invalid",
+    "NotFound",
+    "RequestEntityTooLarge",
+    "ServiceUnavailable",
+    "Unauthorized",
+];
 
 impl Decision {
-    /// Takes a Secret's values out of the objects, patches, steps and messages. The verdict stays; the object is
-    /// then only good for showing. A decision on any other kind is left as it is.
+    /// Masks the objects, patches, steps and messages. The verdict stays; the object is then only good for showing.
     pub(crate) fn mask_secrets(&mut self) {
-        let Self { request, denials, warnings, audit_annotations, steps, sent, entered, findings } = self;
-        if !request.resource.is("", "secrets") && !is_secret(&request.object) {
+        if !self.exposure.reaches_object(&self.request) && self.exposure.readers.is_empty() {
             return;
         }
-        // A caller may leave the type to the request's attributes.
-        if sent.as_map().is_some() {
-            (sent["apiVersion"], sent["kind"]) = ("v1".into(), "Secret".into());
-        }
-        let changed = steps.iter().filter_map(|step| step.change.as_ref()).map(|(_, after)| after);
-        let values = SecretValues::of(changed.chain([&*sent, entered, &request.object, &request.old_object]));
-        // A mutator may copy a value into an annotation.
-        let scrub_copies = |object: &mut Value| {
-            if let Some(metadata) = object.member_mut("metadata") {
-                for field in ["annotations", "labels"] {
-                    metadata.member_mut(field).into_iter().for_each(|map| values.scrub_all(map));
-                }
-            }
+        self.mask_steps();
+        let public = self.public_object();
+        let is_mutated = self.request.object != self.entered;
+        // Without `..`, so that a new field cannot be forgotten.
+        let Self {
+            request,
+            denials,
+            warnings,
+            audit_annotations,
+            steps: _,
+            sent,
+            entered,
+            findings,
+            exposure,
+            _share,
+        } = self;
+        let hides = |plugin: &str, source| match plugin {
+            // As in Kubernetes, it quotes none of a Secret's data, but it may quote a mutator's copy.
+            API_VALIDATION if !is_mutated => false,
+            _ => exposure.hides(request, plugin, source),
         };
-        for step in steps {
-            values.scrub(&mut step.detail);
-            if let Some((before, after)) = &mut step.change {
-                mask_change(before, after);
-                [before, after].into_iter().for_each(scrub_copies);
+        for denial in denials {
+            if hides(&denial.plugin, Some(&denial.source))
+                && !exposure.harmless.contains(&denial.status.message)
+            {
+                denial.status = without_text(&denial.status);
             }
         }
-        for denial in denials {
-            values.scrub(&mut denial.status.message);
-            values.scrub_all(&mut denial.status.details);
+        for (warning, plugin) in warnings.iter_mut().zip(&exposure.warned_by) {
+            if hides(plugin, None) && !exposure.harmless.contains(warning) {
+                *warning = format!("{plugin}: {LEFT_OUT}");
+            }
         }
-        warnings.iter_mut().chain(audit_annotations.values_mut()).for_each(|text| values.scrub(text));
-        findings.errors.iter_mut().for_each(|error| values.scrub(&mut error.message));
-        findings.warnings.iter_mut().for_each(|warning| values.scrub(&mut warning.text));
-        mask_change(&mut sent.clone(), entered);
-        mask_change(sent, &mut request.object);
-        mask(&mut request.old_object);
-        [sent, entered, &mut request.object, &mut request.old_object].into_iter().for_each(scrub_copies);
+        for value in audit_annotations.values_mut() {
+            if !exposure.shows_messages && !exposure.harmless.contains(value) {
+                *value = LEFT_OUT.into();
+            }
+        }
+        if hides(API_VALIDATION, None) {
+            findings.errors.iter_mut().for_each(|error| error.message = LEFT_OUT.into());
+            findings.warnings.iter_mut().for_each(|warning| warning.text = LEFT_OUT.into());
+        }
+        if let Some(public) = &public {
+            mask_change(&mut sent.clone(), entered, public);
+            mask_change(sent, &mut request.object, public);
+            mask(&mut request.old_object, public);
+        }
     }
+
+    /// Masks the explanation alone. The rest is Kubernetes' answer, which its caller must get as it is.
+    pub(crate) fn mask_steps(&mut self) {
+        let public = self.public_object();
+        for step in &mut self.steps {
+            if let (Some((before, after)), Some(public)) = (&mut step.change, &public) {
+                mask_change(before, after, public);
+            }
+            if !self.exposure.hides(&self.request, &step.plugin, Some(&step.source))
+                || self.exposure.harmless.contains(&step.detail)
+            {
+                continue;
+            }
+            match step.outcome {
+                // It names a rule, a selector or a condition.
+                Outcome::Skipped => {}
+                Outcome::Passed | Outcome::Mutated => step.detail.clear(),
+                Outcome::Denied | Outcome::FailedOpen => step.detail = LEFT_OUT.into(),
+            }
+        }
+    }
+
+    /// What may be shown of the object; `None` if all of it may.
+    fn public_object(&self) -> Option<Value> {
+        if is_about_secret(&self.request) {
+            return Some(public_part(&self.entered));
+        }
+        self.exposure.public.clone()
+    }
+}
+
+fn without_text(status: &Status) -> Status {
+    let code = if (400..600).contains(&status.code) { status.code } else { 400 };
+    let reason = REASONS.into_iter().find(|known| *known == status.reason).unwrap_or_default();
+    Status::new(code, reason, LEFT_OUT)
 }

@@ -27,6 +27,10 @@ impl Warnings {
         }
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.whole.len()
+    }
+
     pub(super) fn into_list(mut self) -> Vec<String> {
         for text in &mut self.whole {
             text.truncate(visible(text, self.cutting).len());

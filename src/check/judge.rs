@@ -6,7 +6,6 @@ use std::time::Duration;
 use super::finding::{ANY_SUFFIX, Judgement, Verdict, is_missing_namespace};
 use crate::admission::{Ask, Attributes, Decision, Operation, Outcome, Phase, Step};
 use crate::engine::Engine;
-use crate::object::secret::SecretValues;
 use crate::object::{Text, UserInfo, Value};
 use crate::plugins::LEFT_OUT;
 use crate::state::Store;
@@ -39,8 +38,8 @@ impl Judge {
             decoded,
             ..Ask::default()
         };
-        let (sent, old_object, operation) =
-            (request.object.clone(), request.old_object.clone(), request.operation);
+        let sent = request.object.clone();
+        let operation = request.operation;
         match self.engine.decide_on(self.store.clone(), request, ask).await {
             Ok(decision) => {
                 let mutated = decision.request.clone();
@@ -48,8 +47,7 @@ impl Judge {
             }
             Err(cause) => {
                 // The engine names a field as the RPCs have it.
-                let mut cause = cause.to_string().trim_start_matches("object.").to_owned();
-                SecretValues::of([&sent, &old_object]).scrub(&mut cause);
+                let cause = cause.to_string().trim_start_matches("object.").to_owned();
                 (Judgement { operation, ..Judgement::undecided(&sent, cause) }, None)
             }
         }

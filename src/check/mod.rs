@@ -27,7 +27,6 @@ use self::report::Report;
 use self::world::World;
 use crate::cli::FAILED;
 use crate::engine::{Builder, ChainOptions, StartError, Validation};
-use crate::object::visible;
 use crate::telemetry::LogOptions;
 
 const DENIED: u8 = 1;
@@ -54,10 +53,7 @@ async fn check(builder: Builder, arguments: &Arguments) -> Result<Vec<Finding>, 
     if arguments.existing {
         options.state = existing::state_paths(arguments);
     } else {
-        inputs = input::read(&arguments.paths, &mut progress).map_err(|errors| {
-            let lines: Vec<_> = errors.iter().map(|error| visible(error).to_string()).collect();
-            StartError::new(lines.join("\nadmitd: "))
-        })?;
+        inputs = input::read(&arguments.paths, &mut progress).map_err(StartError::several)?;
     }
     let assembly = Builder { options, ..builder }.connect().await?;
     let engine = assembly.engine(&ChainOptions { may_write: false, ..assembly.whole_chain() })?;

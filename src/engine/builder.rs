@@ -15,6 +15,7 @@ use super::{Engine, Options, Selection, sources};
 use crate::admission::{Chain, Decorator, Mutating, Reinvoker, Scope, Validating};
 use crate::api::Release;
 use crate::authz::{Authorization, AuthorizerSource};
+use crate::object::visible;
 use crate::plugins::{Dependencies, Registry, Setup};
 use crate::state::cluster::Cluster;
 use crate::state::files::Polling;
@@ -27,11 +28,17 @@ pub struct StartError(String);
 
 impl StartError {
     pub(crate) fn new(cause: impl Display) -> Self {
-        Self(cause.to_string())
+        Self(visible(cause).to_string())
+    }
+
+    /// Each cause on a line of its own. No other way gets a control character into the message.
+    pub(crate) fn several(causes: impl IntoIterator<Item = impl Display>) -> Self {
+        let lines: Vec<_> = causes.into_iter().map(|cause| visible(cause).to_string()).collect();
+        Self(lines.join("\nadmitd: "))
     }
 
     pub(crate) fn about(subject: impl Display, cause: impl Display) -> Self {
-        Self(format!("{subject}: {cause}"))
+        Self::new(format_args!("{subject}: {cause}"))
     }
 }
 
@@ -177,6 +184,7 @@ impl Assembly {
             mutating: wrap_mutating(Scope::Phase, Arc::new(Reinvoker(Chain(mutators)))),
             validating: wrap_validating(Scope::Phase, Arc::new(Chain(validators))),
             state: self.shared.state.clone(),
+            show_secret_messages: self.options.show_secret_messages,
             validation: self.options.validate.unwrap_or(super::Validation::Ignore),
             _running: self.running.clone(),
         })

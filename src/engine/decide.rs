@@ -10,11 +10,11 @@ use tokio_util::sync::DropGuard;
 
 use super::{Validation, entry};
 use crate::admission::{
-    Ask, Attributes, Context, Decision, Mutating, Operation, Phase, Plugin, Rejection, Status, Target,
+    Ask, Attributes, Context, Decision, Mutating, Operation, Phase, Plugin, Rejection, Share, Status, Target,
     Undecided, Validating, Verdict,
 };
 use crate::api::Strategy;
-use crate::object::{GroupVersionResource, Text};
+use crate::object::{GroupVersionResource, Text, Value};
 use crate::state::{State, Store};
 
 /// How long a request waits for the state to load, as in kube-apiserver.
@@ -29,6 +29,7 @@ pub struct Engine {
     pub(super) validating: Arc<dyn Validating>,
     pub(super) state: Arc<State>,
     pub(super) validation: Validation,
+    pub(super) show_secret_messages: bool,
     pub(super) _running: Arc<DropGuard>,
 }
 
@@ -46,6 +47,8 @@ impl Engine {
     /// Decides a request. An error is no decision, and the request must not go ahead.
     pub async fn decide(&self, request: Attributes, ask: Ask) -> Result<Decision, Undecided> {
         if !self.state.is_ready() {
+            let mut waiting = Share::of(ask.budget);
+            waiting.grow_to(request.heap_beyond(&Value::Null))?;
             let patience = Instant::now() + SYNC_WAIT;
             let in_time = ask.deadline.and_then(|deadline| deadline.checked_sub(REPLY_MARGIN));
             let until = in_time.map_or(patience, |in_time| in_time.min(patience));
@@ -75,7 +78,9 @@ impl Engine {
         let sent = request.object.clone();
         let api_type = entry::complete(&mut request, &store.catalog(), ask.only)?;
         let entered = request.object.clone();
+        let ask = Ask { show_secret_messages: self.show_secret_messages, ..ask };
         let mut context = Context::new(store, api_type, ask);
+        context.footprint.enter(&request, &sent)?;
         let mut verdict = Ok(());
         let validates = ask.only != Some(Phase::Admit);
         if validates && self.validation.applies_to(request.operation) && !ask.prepared && !ask.decoded {
@@ -126,11 +131,11 @@ impl Engine {
                 *name = object["metadata"]["name"].to_text();
             }
         }
-        if !self.validation.applies_to(*operation) {
-            return Ok(());
+        let findings = self.validation.applies_to(*operation).then(|| strategy.validate(object));
+        if context.footprint.is_large() {
+            context.weigh(request, 0)?;
         }
-        let findings = strategy.validate(object);
-        self.validation.conclude(request, findings, context)
+        findings.map_or(Ok(()), |findings| self.validation.conclude(request, findings, context))
     }
 
     /// Tells whether a call is needed at all. With a resource, the answer is exact for the current state.

@@ -2,10 +2,7 @@
 
 use crate::admission::{Attributes, Operation, Phase, Undecided};
 use crate::api::{ApiType, Catalog};
-use crate::object::{GroupVersionKind, MAX_OBJECT_BYTES, Text, Value, patch};
-
-/// Defaults can make a long list of empty items many times as large. No API server could store the result.
-const MAX_DEFAULTED_BYTES: usize = 2 * MAX_OBJECT_BYTES;
+use crate::object::{GroupVersionKind, Text, Value};
 
 /// Leaves the request as kube-apiserver would hand it to its chain, and returns the object's type if it is known.
 pub(super) fn complete(
@@ -27,17 +24,10 @@ pub(super) fn complete(
         }
         check_metadata(field, object)?;
         if let Some(api_type) = api_type {
-            let given = object.clone();
             api_type.normalize(object).map_err(|error| match error.path.as_str() {
                 "" => Undecided::invalid(field, error.cause),
                 path => Undecided::invalid(format!("{field}.{path}"), error.cause),
             })?;
-            if *object != given && patch::exceeds(object, MAX_DEFAULTED_BYTES) {
-                return Err(Undecided::invalid(
-                    field,
-                    format!("its defaults make it larger than {MAX_DEFAULTED_BYTES} bytes"),
-                ));
-            }
         }
     }
     resolve_name(request, only)?;

@@ -37,6 +37,10 @@ pub(crate) struct Options {
     #[arg(long, value_name = "MODE", help_heading = "Plugins")]
     pub(crate) validate: Option<Validation>,
 
+    /// Keep in logs and reports what webhooks and policies say where a Secret took part. They may quote it
+    #[arg(long, help_heading = "Plugins")]
+    pub(crate) show_secret_messages: bool,
+
     #[command(flatten)]
     pub(crate) selection: Selection,
 

@@ -49,6 +49,10 @@ impl Map {
         &self.0
     }
 
+    pub(super) fn capacity(&self) -> usize {
+        self.0.capacity()
+    }
+
     /// The number of members.
     pub fn len(&self) -> usize {
         self.0.len()

@@ -2,6 +2,7 @@
 
 mod aggregate;
 mod compact;
+mod heap;
 mod identity;
 mod json;
 pub(crate) mod map;

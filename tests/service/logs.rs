@@ -104,6 +104,24 @@ fn assert_harmless(text: &str) {
     assert!(text.contains(r"a\r\nb\u"), "{text:?}");
 }
 
+#[test]
+fn control_characters_in_an_error_or_a_report_stay_text() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut object = config_map("default");
+    object["data"] = json!({STEERING: 1});
+    fs::write(folder.path().join("bad.json"), object.to_string()).unwrap();
+    let commands = [
+        "serve --state=bad.json",
+        "check --state=bad.json bad.json",
+        "check bad.json",
+        "check -ojson bad.json",
+    ];
+    for arguments in commands {
+        let output = admitd().current_dir(&folder).args(arguments.split(' ')).output().unwrap();
+        assert_harmless(str::from_utf8(&[output.stdout, output.stderr].concat()).unwrap());
+    }
+}
+
 #[tokio::test]
 async fn control_characters_in_json_logs_stay_text() {
     let mut server = Launch::new().flag("--decision-log=log").flag("--log-level=admitd=debug").start().await;

@@ -109,3 +109,48 @@ async fn a_stuck_disk_drops_lines_and_no_decision() {
     }
     counted(&server, "admitd_decision_log_lines_total", "dropped", 1.0).await;
 }
+
+#[tokio::test]
+async fn the_log_names_who_made_each_change() {
+    let hooks = WebhookServer::start().await;
+    let label = json!({"op": "add", "path": "/metadata/labels", "value": {"team": "shop"}});
+    hooks.script(json!({"labeller": [{"patch": [label]}], "idle": [{}]}));
+    let rules =
+        json!([{"apiGroups": [""], "apiVersions": ["v1"], "operations": ["*"], "resources": ["pods"]}]);
+    let webhooks = ["labeller", "idle"].map(|name| hooks.hook(name, json!({"rules": rules})));
+    let state = [webhook_configuration("Mutating", &webhooks)];
+    let mut server = Launch::new().state(&state).flag("--decision-log=log").start().await;
+    assert_eq!(server.review(create(&pod("default"))).await.steps, []);
+    server.terminate();
+    server.exit().await;
+
+    let line: Value = serde_json::from_slice(&std::fs::read(server.path("log")).unwrap()).unwrap();
+    let changes = line["changes"].as_array().unwrap();
+    assert_eq!(
+        Value::from_iter(changes.iter().map(|change| change["plugin"].clone())),
+        json!(["ServiceAccount", "Priority", "DefaultTolerationSeconds", "MutatingAdmissionWebhook"])
+    );
+    assert_eq!(
+        changes[3],
+        json!({"plugin": "MutatingAdmissionWebhook", "source": "labeller.example.com", "patch": [label]})
+    );
+}
+
+#[tokio::test]
+async fn the_shadow_reports_every_policy_that_would_deny() {
+    let twice = json!({"validations": [{"expression": "false"}, {"expression": "1 == 2"}]});
+    let candidates =
+        [policy("b", "", twice), policy("c", "false", json!({})), policy("d", "true", json!({}))];
+    let live = policy("a", "object.metadata.namespace == 'default'", json!({}));
+    let server = with_shadow(&candidates.concat()).state(&live).start().await;
+    assert!(server.review(create(&config_map("default"))).await.allowed);
+    assert!(!server.review(create(&config_map("kube-public"))).await.allowed);
+    counted(&server, "admitd_shadow_decisions_total", "would_deny", 1.0).await;
+    counted(&server, "admitd_shadow_decisions_total", "agreed", 1.0).await;
+    for (name, requests) in [("a", 0.0), ("b", 2.0), ("c", 2.0), ("d", 0.0)] {
+        let label = format!(r#"policy="{name}""#);
+        assert_eq!(server.metric("admitd_shadow_denials_total", &[&label]).await, requests, "{name}");
+    }
+    server.wait_for_log(r#""source":"b""#).await;
+    server.wait_for_log(r#""source":"c""#).await;
+}

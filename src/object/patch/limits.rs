@@ -50,8 +50,3 @@ impl Allowance {
 pub(crate) fn check_limits(object: &Value) -> Result<(), ApplyError> {
     Allowance::new().build(object, 0)
 }
-
-/// Whether a document's JSON would take more than so many bytes. It looks no further than that.
-pub(crate) fn exceeds(object: &Value, bytes: usize) -> bool {
-    matches!(Allowance { bytes, work: 0 }.build(object, 0), Err(ApplyError::TooLarge))
-}

@@ -7,7 +7,7 @@ mod merge;
 
 pub(crate) use apply::{ApplyError, Patch, apply};
 pub(crate) use diff::{Operation, diff};
-pub(crate) use limits::{check_limits, exceeds};
+pub(crate) use limits::check_limits;
 pub(crate) use merge::merge;
 
 #[cfg(test)]

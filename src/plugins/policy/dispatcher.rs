@@ -81,7 +81,7 @@ impl<R> Pair<'_, R> {
         outcome: Outcome,
         detail: impl Display,
     ) -> Option<&'c mut Step> {
-        let detail = context.explains().then(|| detail.to_string())?;
+        let detail = context.records(outcome).then(|| detail.to_string())?;
         let detail = match self.binding {
             Some(binding) if detail.is_empty() => format!("binding {}", binding.name),
             Some(binding) => format!("binding {}: {detail}", binding.name),

@@ -79,7 +79,8 @@ impl Caller {
                 format_args!("failed to call webhook: Post {}: {error}", quote(client.url())),
             )
         })?;
-        Reply::read(&body, version, &uid, self.mutating)
-            .map_err(|cause| Failure::call(503, format_args!("received invalid webhook response: {cause}")))
+        Reply::read(&body, version, &uid, self.mutating).map_err(|cause| {
+            Failure::bad_reply(503, format_args!("received invalid webhook response: {cause}"))
+        })
     }
 }

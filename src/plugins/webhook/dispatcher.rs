@@ -12,7 +12,7 @@ use super::hook::{Configuration, Hook, Hooks};
 use super::metrics::Metrics;
 use super::reply::{Reply, annotate_under};
 use super::selector::Selector;
-use crate::admission::{Attributes, Context, Operation, Outcome, Plugin, Status, Target};
+use crate::admission::{Attributes, Context, LEFT_OUT, Operation, Outcome, Plugin, Status, Target};
 use crate::client::webhook::Users;
 use crate::object::{GroupVersionResource, Value, quote};
 use crate::plugins::{Setup, SetupError};
@@ -108,19 +108,21 @@ impl<const MUTATING: bool> Dispatcher<MUTATING> {
     }
 
     /// Counts, logs and explains the end of a call. The result is the denial, if there is one.
-    pub(super) fn conclude(&self, end: End, operation: Operation, context: &mut Context) -> Option<Status> {
+    pub(super) fn conclude(&self, end: End, request: &Attributes, context: &mut Context) -> Option<Status> {
         let End { hook, index, took, result } = end;
-        self.caller.metrics.observe(hook, operation, took, result.as_ref().err());
+        self.caller.metrics.observe(hook, request.operation, took, result.as_ref().err());
+        let is_own_text = matches!(result, Err(Failure::Call { quotes_reply: false, .. }));
         let (outcome, detail, denial, change) = match result {
             Ok(Passed { detail, change }) => (Outcome::Passed, detail, None, change),
             Err(Failure::Denied(status) | Failure::Refused(status)) => {
                 (Outcome::Denied, status.message.clone(), Some(*status), None)
             }
-            Err(Failure::Call { cause, .. }) => {
+            Err(Failure::Call { cause, quotes_reply, .. }) => {
+                let is_hidden = quotes_reply && context.hides_text(request);
                 tracing::warn!(
                     webhook = &*hook.name,
                     failed_open = hook.fails_open,
-                    cause,
+                    cause = if is_hidden { LEFT_OUT } else { &cause },
                     "webhook call failed"
                 );
                 let message = format!("failed calling webhook {}: {cause}", quote(&hook.name));
@@ -135,6 +137,9 @@ impl<const MUTATING: bool> Dispatcher<MUTATING> {
                 }
             }
         };
+        if is_own_text {
+            context.vouch_for(&detail, request);
+        }
         if let Some(step) = context.step(&hook.name, outcome, detail) {
             step.duration = took;
             if let Some((before, after)) = &change {

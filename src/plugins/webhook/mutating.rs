@@ -68,6 +68,7 @@ impl Dispatcher<true> {
         for (index, hook) in self.candidates(&hooks, &request.resource, context.explains()) {
             let due = !second_pass || progress.outdated.contains(&index);
             let Some(call) = selector.select(hook, due, request, context).await? else { continue };
+            context.weigh(request, 1)?;
             let started = Instant::now();
             let reply = self.caller.send(&call, request, &origin).await;
             check_deadline(&origin)?;
@@ -87,7 +88,7 @@ impl Dispatcher<true> {
             let adopt = |patched: Patched| patched.adopt(hook, index, request, context);
             let result = patched.map(|patched| patched.map(adopt).unwrap_or_default());
             let end = End { hook, index, took: started.elapsed(), result };
-            if let Some(status) = self.conclude(end, request.operation, context) {
+            if let Some(status) = self.conclude(end, request, context) {
                 context.deny(&hook.name, status)?;
             }
         }
@@ -117,7 +118,7 @@ impl Patched {
             return Ok(None);
         }
         let patch = Patch::parse(&reply.patch).map_err(|cause| {
-            Failure::call(503, format_args!("received undecodable patch in webhook response: {cause}"))
+            Failure::bad_reply(503, format_args!("received undecodable patch in webhook response: {cause}"))
         })?;
         if patch.is_empty() {
             return Ok(None);
@@ -130,7 +131,7 @@ impl Patched {
         }
         if !reply.is_json_patch {
             let given = quote(reply.response["patchType"].text()).to_string();
-            return Err(Failure::call(400, format_args!("unsupported patch type {given:.64}")));
+            return Err(Failure::bad_reply(400, format_args!("unsupported patch type {given:.64}")));
         }
         let (before, _) = call.matched.objects(request).map_err(Failure::internal)?;
         let mut object = patch::apply(&before, &patch).map_err(Failure::internal)?;

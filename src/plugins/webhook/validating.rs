@@ -27,6 +27,7 @@ impl Validating for Dispatcher<false> {
             for (_, hook) in self.candidates(&hooks, &request.resource, context.explains()) {
                 calls.extend(selector.select(hook, true, request, context).await?);
             }
+            context.weigh(request, calls.len())?;
             let origin = &origin_of(context);
             let started = Instant::now();
             let mut replies = FuturesUnordered::new();
@@ -40,7 +41,7 @@ impl Validating for Dispatcher<false> {
                 let result =
                     reply.and_then(|reply| record_reply(hook, &reply, context)).map(|()| Passed::default());
                 let end = End { hook, index, took: started.elapsed(), result };
-                if let Some(status) = self.conclude(end, request.operation, context) {
+                if let Some(status) = self.conclude(end, request, context) {
                     verdict = verdict.and_then(|()| context.deny(&hook.name, status));
                 }
             }

@@ -13,7 +13,6 @@ use opentelemetry::KeyValue;
 use opentelemetry::metrics::{Counter, Meter};
 
 use super::record::Record;
-use super::weight::weight;
 use crate::admission::Decision;
 use crate::telemetry::{Backlog, LineWriter};
 
@@ -64,7 +63,9 @@ impl DecisionLog {
     }
 
     pub(super) fn offer(&self, call: &'static str, decision: &Decision) {
-        if !self.backlog.offer(Some(Record::new(call, decision)), weight(decision)) {
+        let decision = decision.for_observer();
+        let bytes = decision.heap();
+        if !self.backlog.offer(Some(Record::new(call, decision)), bytes) {
             self.lines.count("dropped", 1);
         }
     }

@@ -1,10 +1,10 @@
 //! How every front gets a decision: from its engine, observed, and then shown to the decision log and the shadow.
 
+mod difference;
 mod log;
 mod options;
 mod record;
 mod shadow;
-mod weight;
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use self::log::DecisionLog;
 pub(super) use self::options::ObserverOptions;
 use self::shadow::Shadow;
 use super::limits::Limits;
-use crate::admission::{Ask, Attributes, Decision, Undecided};
+use crate::admission::{Ask, Attributes, Budget, Decision, Undecided};
 use crate::engine::{Assembly, ChainOptions, Engine, StartError};
 use crate::telemetry::Call;
 
@@ -23,6 +23,7 @@ use crate::telemetry::Call;
 pub(super) struct Observers {
     log: Option<Arc<DecisionLog>>,
     shadow: Option<Arc<Shadow>>,
+    budget: &'static Budget,
 }
 
 impl Observers {
@@ -38,7 +39,7 @@ impl Observers {
         });
         let shadow = (!options.shadow_state.is_empty())
             .then(|| Shadow::start(options.shadow_state.clone(), limits.clone(), meter));
-        let observers = Self { log: log.transpose()?, shadow };
+        let observers = Self { log: log.transpose()?, shadow, budget: limits.held };
         observers.follow_hangups(assembly)?;
         Ok(observers)
     }
@@ -63,7 +64,12 @@ impl Observers {
     /// Like any engine, a decider must be made before the state loads.
     pub(super) fn decider(&self, assembly: &Assembly, front: &ChainOptions) -> Result<Decider, StartError> {
         let shadow = self.shadow.clone().map(|shadow| Ok((shadow, assembly.shadow_engine(front)?)));
-        Ok(Decider { engine: assembly.engine(front)?, log: self.log.clone(), shadow: shadow.transpose()? })
+        Ok(Decider {
+            engine: assembly.engine(front)?,
+            log: self.log.clone(),
+            shadow: shadow.transpose()?,
+            budget: self.budget,
+        })
     }
 
     pub(super) fn follow_state(&self, assembly: &Assembly) -> Result<(), StartError> {
@@ -85,6 +91,7 @@ pub(super) struct Decider {
     log: Option<Arc<DecisionLog>>,
     /// With the same chain as `engine`, but without side effects.
     shadow: Option<(Arc<Shadow>, Engine)>,
+    budget: &'static Budget,
 }
 
 impl Decider {
@@ -96,13 +103,19 @@ impl Decider {
         ask: Ask,
         read: impl FnOnce() -> Result<Attributes, Undecided>,
     ) -> Result<Decision, Undecided> {
+        let ask = Ask { record_changes: self.log.is_some(), budget: Some(self.budget), ..ask };
         let decide = async {
-            let decision = self.engine.decide(read()?, ask).await?;
+            let mut decision = self.engine.decide(read()?, ask).await?;
             if let Some(log) = &self.log {
                 log.offer(call.name(), &decision);
             }
             if let Some((shadow, engine)) = &self.shadow {
                 shadow.offer(engine, ask, &decision);
+            }
+            if ask.explain {
+                decision.mask_steps();
+            } else {
+                decision.steps.clear();
             }
             Ok(decision)
         };

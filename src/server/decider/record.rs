@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use opentelemetry::trace::{TraceContextExt, TraceId};
 use serde::Serialize;
 
-use crate::admission::Decision;
+use crate::admission::{Decision, Step};
 use crate::object::patch::{self, Operation};
 use crate::object::{GroupVersionResource, UserInfo, visible_json};
 
@@ -41,10 +41,28 @@ struct Line<'a> {
     denial: Option<Denial<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     patch: Vec<Operation>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    changes: Vec<Change<'a>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     warnings: &'a [String],
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     audit_annotations: &'a BTreeMap<String, String>,
+}
+
+/// What one plugin, webhook or policy did to the object as the one before had left it.
+#[derive(Serialize)]
+struct Change<'a> {
+    plugin: &'a str,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    source: &'a str,
+    patch: Vec<Operation>,
+}
+
+impl<'a> Change<'a> {
+    fn of(step: &'a Step) -> Self {
+        let patch = step.change.as_ref().map(|(before, after)| patch::diff(before, after));
+        Self { plugin: &step.plugin, source: &step.source, patch: patch.unwrap_or_default() }
+    }
 }
 
 #[derive(Serialize)]
@@ -59,9 +77,9 @@ struct Denial<'a> {
 }
 
 impl Record {
-    pub(super) fn new(call: &'static str, decision: &Decision) -> Self {
+    pub(super) fn new(call: &'static str, decision: Decision) -> Self {
         let trace = opentelemetry::Context::map_current(|current| current.span().span_context().trace_id());
-        Self { time: Timestamp::now(), call, trace, decision: decision.without_steps() }
+        Self { time: Timestamp::now(), call, trace, decision }
     }
 
     pub(super) fn line(&mut self) -> String {
@@ -96,6 +114,7 @@ impl Record {
                 message: &denial.status.message,
             }),
             patch: if decision.allowed() { patch::diff(&decision.sent, &request.object) } else { Vec::new() },
+            changes: decision.steps.iter().map(Change::of).collect(),
             warnings: &decision.warnings,
             audit_annotations: &decision.audit_annotations,
         };

@@ -1,21 +1,19 @@
 //! `--shadow-state`: judges requests again with a candidate state, after they have been answered.
 
 use std::path::PathBuf;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use arc_swap::ArcSwapOption;
 use futures::StreamExt;
 use opentelemetry::KeyValue;
 use opentelemetry::metrics::{Counter, Meter};
-use regex::Regex;
 use tokio::time::Instant;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 
-use super::weight::weight;
-use crate::admission::{Ask, Attributes, Decision};
+use super::difference::{Difference, new_denials};
+use crate::admission::{Ask, Attributes, Decision, Denial};
 use crate::engine::{Assembly, Engine, StartError};
-use crate::object::Text;
 use crate::server::limits::Limits;
 use crate::state::Store;
 use crate::telemetry::{Backlog, Entry};
@@ -24,15 +22,6 @@ const BACKLOG_BYTES: u32 = 8 << 20;
 /// So many may wait for webhooks at once. They share one task, and so at most one core.
 const CONCURRENCY: usize = 8;
 const TIMEOUT: Duration = Duration::from_secs(35);
-
-const AGREED: &str = "agreed";
-const WOULD_DENY: &str = "would_deny";
-const WOULD_ALLOW: &str = "would_allow";
-const OTHER_DENIAL: &str = "other_denial";
-const OTHER_OBJECT: &str = "other_object";
-const OTHER_WARNINGS: &str = "other_warnings";
-const UNDECIDED: &str = "undecided";
-const SHED: &str = "shed";
 
 pub(super) struct Shadow {
     paths: Vec<PathBuf>,
@@ -45,6 +34,7 @@ struct Judge {
     /// None until the live state has loaded.
     store: ArcSwapOption<Store>,
     results: Counter<u64>,
+    denials: Counter<u64>,
 }
 
 impl Shadow {
@@ -52,10 +42,13 @@ impl Shadow {
         let results = (meter.u64_counter("admitd_shadow_decisions_total"))
             .with_description("Decisions, by how the answer with --shadow-state compares.")
             .build();
-        let judge = Arc::new(Judge { store: ArcSwapOption::empty(), results });
-        for result in
-            [AGREED, WOULD_DENY, WOULD_ALLOW, OTHER_DENIAL, OTHER_OBJECT, OTHER_WARNINGS, UNDECIDED, SHED]
-        {
+        let denials = (meter.u64_counter("admitd_shadow_denials_total"))
+            .with_description(
+                "Requests that a policy, webhook or plugin denies with --shadow-state, and not live.",
+            )
+            .build();
+        let judge = Arc::new(Judge { store: ArcSwapOption::empty(), results, denials });
+        for result in Difference::ALL {
             judge.count(result, 0);
         }
         let (backlog, waiting) = Backlog::new(BACKLOG_BYTES);
@@ -78,71 +71,61 @@ impl Shadow {
     }
 
     pub(super) fn offer(&self, engine: &Engine, ask: Ask, live: &Decision) {
-        if self.limits.is_busy()
-            || !self.backlog.offer((live.without_steps(), engine.clone(), ask), weight(live))
-        {
-            self.judge.count(SHED, 1);
+        let live = live.for_observer();
+        let bytes = live.heap();
+        if self.limits.is_busy() || !self.backlog.offer((live, engine.clone(), ask), bytes) {
+            self.judge.count(Difference::Shed, 1);
         }
     }
 }
 
 impl Judge {
-    fn count(&self, result: &'static str, decisions: u64) {
-        self.results.add(decisions, &[KeyValue::new("result", result)]);
+    fn count(&self, result: Difference, decisions: u64) {
+        self.results.add(decisions, &[KeyValue::new("result", result.label())]);
     }
 
     async fn compare(&self, mut entry: Entry<(Decision, Engine, Ask)>) {
         let (live, engine, ask) = &mut entry.item;
-        let Some(store) = self.store.load_full() else { return self.count(SHED, 1) };
+        let Some(store) = self.store.load_full() else { return self.count(Difference::Shed, 1) };
         let request = Attributes { object: live.sent.clone(), ..live.request.clone() };
-        let ask = Ask { explain: false, deadline: Some(Instant::now() + TIMEOUT), ..*ask };
-        let Ok(mut shadow) = engine.decide_on(store, request, ask).await else {
-            return self.count(UNDECIDED, 1);
+        let ask = Ask {
+            explain: false,
+            record_changes: false,
+            all_violations: true,
+            deadline: Some(Instant::now() + TIMEOUT),
+            // The shadow has its own bound, and must take no room from live requests.
+            budget: None,
+            ..*ask
         };
-        let result = difference(live, &shadow);
-        if result != AGREED {
+        let Ok(mut shadow) = engine.decide_on(store, request, ask).await else {
+            return self.count(Difference::Undecided, 1);
+        };
+        let result = Difference::between(live, &shadow);
+        if result != Difference::Agreed || !shadow.allowed() {
             live.mask_secrets();
             shadow.mask_secrets();
-            report(result, live, &shadow);
+            self.report(result, live, &shadow);
         }
         self.count(result, 1);
     }
-}
 
-fn difference(live: &Decision, shadow: &Decision) -> &'static str {
-    // A message may hold a generated name, so denials are told apart by who gave them.
-    let denier = |decision: &Decision| -> Option<(Text, Text, i32)> {
-        decision
-            .denials
-            .first()
-            .map(|denial| (denial.plugin.clone(), denial.source.clone(), denial.status.code))
-    };
-    let (live_object, shadow_object) = (&live.request.object, &shadow.request.object);
-    match (denier(live), denier(shadow)) {
-        (None, Some(_)) => WOULD_DENY,
-        (Some(_), None) => WOULD_ALLOW,
-        (Some(live), Some(shadow)) if live != shadow => OTHER_DENIAL,
-        (None, None)
-            if live_object != shadow_object && !alike(&live_object.to_json(), &shadow_object.to_json()) =>
-        {
-            OTHER_OBJECT
+    /// Logs a line for each policy that would deny, or else one for the difference.
+    fn report(&self, result: Difference, live: &Decision, shadow: &Decision) {
+        let denials = new_denials(live, shadow);
+        if denials.is_empty() && result != Difference::Agreed {
+            log(result, &live.request, shadow.denials.first().or(live.denials.first()));
         }
-        _ if !alike(&live.warnings.join("\n"), &shadow.warnings.join("\n")) => OTHER_WARNINGS,
-        _ => AGREED,
+        for denial in denials {
+            log(result, &live.request, Some(denial));
+            let plugin = KeyValue::new("plugin", denial.plugin.to_string());
+            self.denials.add(1, &[plugin, KeyValue::new("policy", denial.source.to_string())]);
+        }
     }
 }
 
-/// Equal but for the random names of token volumes.
-fn alike(a: &str, b: &str) -> bool {
-    static TOKEN_VOLUME: LazyLock<Result<Regex, regex::Error>> =
-        LazyLock::new(|| Regex::new("kube-api-access-[a-z0-9]{5}"));
-    a == b || TOKEN_VOLUME.as_ref().is_ok_and(|random| random.split(a).eq(random.split(b)))
-}
-
-fn report(result: &str, live: &Decision, shadow: &Decision) {
-    let (request, denial) = (&live.request, shadow.denials.first().or(live.denials.first()));
+fn log(result: Difference, request: &Attributes, denial: Option<&Denial>) {
     tracing::info!(
-        result,
+        result = result.label(),
         uid = request.uid.as_str(),
         user = request.user.username,
         operation = request.operation.as_str(),

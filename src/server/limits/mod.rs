@@ -19,15 +19,21 @@ pub(super) use shed::Shed;
 use tokio::sync::Semaphore;
 pub(super) use unwritten::UnwrittenAnswers;
 
+use crate::admission::{Budget, Undecided};
+
 /// A request up to this size needs no room in the byte budget, so that large ones cannot crowd it out.
 pub(super) const ORDINARY_BYTES: usize = 64 * 1024;
 const KIB_IN_MIB: usize = 1024;
+/// A request takes several times its size once it is parsed, has its defaults and is mutated.
+const HELD_PER_QUEUED_BYTE: usize = 4;
 
 /// The budgets that all fronts share.
 pub(super) struct Limits {
     pub(super) options: LimitOptions,
     calls: Arc<Semaphore>,
     kibibytes: Arc<Semaphore>,
+    /// For the documents that requests have become, and for answers that wait to be read.
+    pub(super) held: &'static Budget,
     shed: Counter<u64>,
 }
 
@@ -48,7 +54,17 @@ impl Limits {
         Shed::ALL.iter().for_each(|reason| shed.add(0, &[KeyValue::new("reason", reason.label())]));
         let (calls, kibibytes) =
             (options.max_calls_in_flight as usize, usize::from(options.max_queued_mebibytes) * KIB_IN_MIB);
+        let refusals = shed.clone();
+        let held = Budget::new(HELD_PER_QUEUED_BYTE * 1024 * kibibytes, move || {
+            refusals.add(1, &[KeyValue::new("reason", Shed::Bytes.label())]);
+            Undecided::Unavailable(Shed::Bytes.to_string())
+        });
+        (meter.u64_observable_gauge("admitd_held_bytes"))
+            .with_description("Estimated memory of the requests in flight that are large or have grown so.")
+            .with_callback(|gauge| gauge.observe(held.used() as u64, &[]))
+            .build();
         Arc::new(Self {
+            held,
             options: options.clone(),
             calls: budget("admitd_calls_in_flight", "Calls received and not yet answered.", calls, 1),
             kibibytes: budget(

@@ -14,7 +14,8 @@ pub(crate) struct LimitOptions {
     #[arg(long, value_name = "N", default_value_t = 1024, value_parser = value_parser!(u32).range(1..=1_000_000))]
     pub(crate) max_calls_in_flight: u32,
 
-    /// The most that requests above 64 KiB may add up to; further ones get UNAVAILABLE
+    /// The most that requests above 64 KiB may add up to, and a quarter of the memory that requests may grow
+    /// into; further ones get UNAVAILABLE
     #[arg(long, value_name = "MIB", default_value_t = 32, value_parser = value_parser!(u16).range(16..))]
     pub(super) max_queued_mebibytes: u16,
 

@@ -10,6 +10,7 @@ use slab::Slab;
 use tokio::time::Instant;
 
 use super::Permit;
+use crate::admission::Share;
 
 /// When each of one connection's unwritten frames became ready.
 #[derive(Clone, Default)]
@@ -32,6 +33,7 @@ impl UnwrittenAnswers {
             frame.map_data(|data| {
                 let key = self.times().insert(Instant::now());
                 Bytes::from_owner(UnwrittenFrame {
+                    _share: Share::overdraw(permit.limits.held, data.len()),
                     data,
                     answers: self.clone(),
                     key,
@@ -52,6 +54,7 @@ struct UnwrittenFrame {
     answers: UnwrittenAnswers,
     key: usize,
     _permit: Arc<Permit>,
+    _share: Share,
 }
 
 impl AsRef<[u8]> for UnwrittenFrame {

@@ -235,5 +235,5 @@ fn summarize(missing: Vec<(&Kind, Health)>) -> LiveError {
     faults.dedup_by(|(_, later), (_, earlier)| {
         later.failure == earlier.failure && !later.failure.has_code(StatusCode::FORBIDDEN)
     });
-    LiveError(faults.iter().map(|(kind, fault)| fault.explain(kind)).collect::<Vec<_>>().join("\n  "))
+    LiveError(faults.iter().map(|(kind, fault)| fault.explain(kind)).collect::<Vec<_>>().join("; "))
 }

@@ -67,6 +67,7 @@ impl<'a> Pass<'a> {
                 MatchResult::Due { binding, matched, params } => {
                     let typed = matches!(&pair.bound.param_kind, Ok(Some(kind)) if !kind.is_custom);
                     for param in params {
+                        context.note_param(&pair.policy().name, &param);
                         let param = if typed && !param.is_null() { without_type(&param) } else { param };
                         match VersionedAttributes::new(request, matched.clone(), param) {
                             Ok(versioned) => {
@@ -132,6 +133,9 @@ impl<'a> Pass<'a> {
         };
         let after = versioned.matched.convert_back(versioned.object).map_err(Status::internal)?;
         let before = std::mem::replace(&mut request.object, after);
+        if before != request.object {
+            context.note_mutation(&policy.name, &before);
+        }
         if policy.rules.reinvocable {
             self.progress.reinvocable.push(run);
         }

@@ -114,11 +114,13 @@ pub(super) struct Failure {
     pub(super) reason: Reason,
     /// None where the expression is simply false.
     pub(super) fault: Option<FaultKind>,
+    /// Whether the message stands in the policy as it is, and so quotes no value.
+    pub(super) is_literal: bool,
 }
 
 impl Failure {
     fn of(index: usize, fault: Fault) -> Self {
-        Self { index, message: fault.message, reason: INVALID, fault: Some(fault.kind) }
+        Self { index, message: fault.message, reason: INVALID, fault: Some(fault.kind), is_literal: false }
     }
 }
 
@@ -150,7 +152,7 @@ impl Job for Policy<Checks> {
                 Ok(_) => {
                     let message = validation.fixed_message.clone();
                     let reason = validation.reason;
-                    failures.push(Failure { index, message, reason, fault: None });
+                    failures.push(Failure { index, message, reason, fault: None, is_literal: true });
                 }
                 Err(fault) if fault.is_out_of_budget() => return Ok(Findings::void(fault)),
                 Err(fault) => failures.push(Failure::of(index, fault)),
@@ -202,6 +204,7 @@ impl Checks {
                     let failure = failures.iter_mut().find(|it| it.index == index && it.fault.is_none());
                     if let Some(failure) = failure.filter(|_| usable) {
                         failure.message = message.into();
+                        failure.is_literal = false;
                     }
                 }
             }

@@ -61,6 +61,7 @@ impl Dispatcher<Checks> {
                 pair.step(context, Outcome::Skipped, NO_PARAMS);
             }
             for param in params {
+                context.note_param(&pair.policy().name, &param);
                 versioned.params = param;
                 let (policy, started) = (pair.policy(), Instant::now());
                 let met = match &policy.conditions {

@@ -45,7 +45,8 @@ impl<'a> Tally<'a> {
             pair.step(context, Outcome::FailedOpen, message);
         } else {
             pair.step(context, Outcome::Denied, message);
-            self.deny(pair, message, INVALID);
+            let denial = self.deny(pair, message, INVALID);
+            context.vouch_for(&denial, self.request);
         }
     }
 
@@ -117,34 +118,40 @@ impl<'a> Tally<'a> {
         context: &mut Context,
     ) -> &'static str {
         let (policy, message) = (&*pair.policy().name, failure.message.as_str());
-        match action {
-            Action::Deny => {
-                self.deny(pair, message, failure.reason);
-                "deny"
-            }
+        let (text, label) = match action {
+            Action::Deny => (self.deny(pair, message, failure.reason), "deny"),
             Action::Warn => {
                 let binding = &binding.name;
-                context.warn(format!(
+                let warning = format!(
                     "Validation failed for ValidatingAdmissionPolicy '{policy}' with binding '{binding}': {message}"
-                ));
-                "warn"
+                );
+                context.warn(&warning);
+                (warning, "warn")
             }
             Action::Audit => {
                 let (expression_index, validation_actions) = (failure.index, &binding.actions);
                 let entry =
                     Audited { message, policy, binding: &binding.name, expression_index, validation_actions };
-                context.annotate(AUDIT_KEY, serde_json::to_string(&[entry]).unwrap_or_default());
-                "audit"
+                let annotation = serde_json::to_string(&[entry]).unwrap_or_default();
+                context.annotate(AUDIT_KEY, &annotation);
+                (annotation, "audit")
             }
+        };
+        if failure.is_literal {
+            context.vouch_for(&text, self.request);
         }
+        label
     }
 
-    fn deny(&mut self, pair: &Pair<Checks>, cause: &str, (reason, code): Reason) {
+    /// Returns the denial's whole message.
+    fn deny(&mut self, pair: &Pair<Checks>, cause: &str, (reason, code): Reason) -> String {
         let with_binding = pair.binding.map(|it| format!(" with binding '{}'", it.name)).unwrap_or_default();
         let policy = &pair.policy().name;
         let message = format!("ValidatingAdmissionPolicy '{policy}'{with_binding} denied request: {cause}");
         let status = Status::forbidden(self.request, &message).with_cause("", &message, "");
+        let message = status.message.clone();
         self.denials.push((pair.policy().name.clone(), Status { code, reason: reason.into(), ..status }));
+        message
     }
 
     pub(super) fn conclude(self, context: &mut Context) -> Verdict {
