@@ -6,6 +6,7 @@ mod upload;
 use std::mem;
 use std::sync::Arc;
 
+use envoy_types::pb::envoy::config::core::v3::HeaderValue;
 use envoy_types::pb::envoy::service::ext_proc::v3::processing_request::Request as Message;
 use envoy_types::pb::envoy::service::ext_proc::v3::{HttpHeaders, ProcessingRequest, ProcessingResponse};
 use tokio::time::Instant;
@@ -119,10 +120,10 @@ impl Exchange {
     }
 
     async fn begin(&mut self, head: HttpHeaders, first: &ProcessingRequest) -> Result<Transition, Status> {
-        let request = Request::read(&head.headers.unwrap_or_default().headers)?;
+        let request = Request::read(headers_of(&head))?;
         let Some(request) = request.filter(|request| self.gateway.has_work(request)) else {
             self.gateway.count("passed", 1);
-            return Ok(self.pass(head.end_of_stream, Vec::new()));
+            return Ok(self.pass(&head, Vec::new()));
         };
         self.modes.check_can_judge()?;
         let deadline = deadline();
@@ -134,7 +135,7 @@ impl Exchange {
                 return Ok(self.refuse(status, &warnings));
             }
             self.gateway.count("admitted", 1);
-            return Ok(self.pass(head.end_of_stream, warnings));
+            return Ok(self.pass(&head, warnings));
         }
         self.begin_upload(request, user, head.end_of_stream, deadline).await
     }
@@ -146,9 +147,13 @@ impl Exchange {
     }
 }
 
+fn headers_of(head: &HttpHeaders) -> &[HeaderValue] {
+    head.headers.as_ref().map_or(&[], |map| &map.headers)
+}
+
 /// Zero if the response has none.
 fn status_of(response: &HttpHeaders) -> u16 {
-    let status = response.headers.iter().flat_map(|map| &map.headers).find(|header| header.key == ":status");
+    let status = headers_of(response).iter().find(|header| header.key == ":status");
     status.and_then(|header| str::from_utf8(value_of(header)).ok()?.parse().ok()).unwrap_or_default()
 }
 

@@ -3,19 +3,23 @@
 use envoy_types::pb::envoy::service::ext_proc::v3::HttpHeaders;
 use envoy_types::pb::envoy::service::ext_proc::v3::processing_request::Request as Message;
 
-use super::{Exchange, Replies, Stage, Transition, out_of_order};
+use super::{Exchange, Replies, Stage, Transition, headers_of, out_of_order};
 use crate::server::ext_proc::reply;
 
 impl Exchange {
-    /// Lets the request go on as it is. Envoy before 1.37 would keep the stream open for as long as a watch lasts.
-    pub(super) fn pass(&mut self, has_ended: bool, warnings: Vec<String>) -> Transition {
-        let wants_response = !warnings.is_empty() || self.modes.are_fixed();
+    /// Lets the request go on as it is. Envoy 1.36 would keep the stream open for as long as a watch lasts.
+    pub(super) fn pass(&mut self, head: &HttpHeaders, warnings: Vec<String>) -> Transition {
+        // Envoy takes what follows an upgrade for a body, and garbles it in full duplex. None of it has come yet,
+        // since the client waits for the 101, so this is the one moment to leave.
+        let opens_tunnel =
+            !head.end_of_stream && headers_of(head).iter().any(|header| header.key == "upgrade");
+        let wants_response = if self.modes.are_fixed() { !opens_tunnel } else { !warnings.is_empty() };
         let replies = vec![reply::pass(self.modes, wants_response)];
         if !wants_response {
             return (replies, Stage::Finished);
         }
         self.passed = true;
-        self.relays_request = !has_ended;
+        self.relays_request = !head.end_of_stream;
         (replies, Stage::AwaitingResponse { warnings, pinned: false })
     }
 
