@@ -40,6 +40,8 @@ pub struct Context {
     /// The source of the denial that is on its way up to the chain.
     stopping_source: Text,
     pub(crate) findings: Findings,
+    /// None unless they are asked for.
+    pub(super) policy_runs: Option<Vec<super::PolicyRun>>,
 }
 
 impl Context {
@@ -60,6 +62,7 @@ impl Context {
             footprint: Footprint::new(ask.budget),
             stopping_source: Text::default(),
             findings: Findings::default(),
+            policy_runs: ask.policy_runs.then(Vec::new),
         }
     }
 
@@ -209,6 +212,7 @@ impl Context {
             sent,
             entered,
             findings: self.findings,
+            policy_runs: self.policy_runs.unwrap_or_default(),
         }
     }
 }

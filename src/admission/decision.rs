@@ -51,6 +51,8 @@ pub struct Ask {
     pub(crate) budget: Option<&'static Budget>,
     /// An API server or a controller wrote the object, so a field that admitd does not know is no slip.
     pub(crate) decoded: bool,
+    /// Fill `Decision::policy_runs`.
+    pub(crate) policy_runs: bool,
 }
 
 /// The chain's answer.
@@ -76,6 +78,7 @@ pub struct Decision {
     pub(super) _share: Share,
     /// What `--validate` found, with the paths, whether it became a denial or warnings.
     pub(crate) findings: Findings,
+    pub(crate) policy_runs: Vec<super::PolicyRun>,
 }
 
 impl Decision {
@@ -107,6 +110,7 @@ impl Decision {
             exposure: self.exposure.clone(),
             _share: Share::default(),
             findings: self.findings.clone(),
+            policy_runs: Vec::new(),
         }
     }
 }

@@ -40,6 +40,7 @@ impl Decision {
             sent,
             entered,
             findings,
+            policy_runs,
             exposure,
             _share,
         } = self;
@@ -68,6 +69,15 @@ impl Decision {
         if hides(API_VALIDATION, None) {
             findings.errors.iter_mut().for_each(|error| error.message = LEFT_OUT.into());
             findings.warnings.iter_mut().for_each(|warning| warning.text = LEFT_OUT.into());
+        }
+        for run in policy_runs {
+            let plugin = if run.mutates { "MutatingAdmissionPolicy" } else { "ValidatingAdmissionPolicy" };
+            if exposure.hides(request, plugin, Some(&run.policy)) {
+                run.failures
+                    .iter_mut()
+                    .filter(|it| !it.is_literal)
+                    .for_each(|it| it.message = LEFT_OUT.into());
+            }
         }
         if let Some(public) = &public {
             mask_change(&mut sent.clone(), entered, public);

@@ -39,6 +39,11 @@ impl<'a> Strategy<'a> {
         prepare::prepare(self.api_type, object, self.old_object, self.endpoint());
     }
 
+    /// Whether [`Self::validate`] knows more of the kind than its metadata.
+    pub(crate) fn has_rules(self) -> bool {
+        self.api_type.is_some_and(validation::has_rules)
+    }
+
     /// The errors of a prepared object, and the API's warnings about it.
     pub(crate) fn validate(self, object: &Value) -> Findings {
         let validate = |api_type| {

@@ -43,6 +43,7 @@ impl StartError {
 }
 
 /// Makes an [`Engine`] for use within a program.
+#[derive(Clone)]
 pub struct Builder {
     pub(crate) registry: Registry,
     pub(crate) options: Options,

@@ -1,11 +1,8 @@
 //! `--validate`: what becomes of the findings of the API's own validation.
 
-use crate::admission::{Attributes, Context, Operation, Outcome, Phase, Status, Verdict};
+use crate::admission::{API_VALIDATION, Attributes, Context, Operation, Outcome, Phase, Status, Verdict};
 use crate::api::Findings;
 use crate::object::{Text, Value};
-
-/// The name under which denials and explanations show it, in place of a plugin's.
-const API_VALIDATION: &str = "API validation";
 
 /// What to do about an object that kube-apiserver's own validation would refuse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

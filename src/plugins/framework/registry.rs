@@ -8,10 +8,11 @@ use crate::plugins::{Setup, SetupError};
 
 /// A built plugin, in each of its roles.
 pub(crate) type Instance = (Option<Arc<dyn Mutating>>, Option<Arc<dyn Validating>>);
-type Factory = Box<dyn Fn(&Setup) -> Result<Instance, SetupError> + Send + Sync>;
+type Factory = Arc<dyn Fn(&Setup) -> Result<Instance, SetupError> + Send + Sync>;
 
 /// A plugin's name, phases and factory. The factory runs at start-up, and only if the plugin is on,
 /// once for each chain: a server may have one for each front, and one for the shadow.
+#[derive(Clone)]
 pub struct Registration {
     pub(crate) name: Text,
     pub(crate) mutates: bool,
@@ -26,7 +27,7 @@ impl Registration {
         name: &str,
         factory: impl Fn(&Setup) -> Result<P, SetupError> + Send + Sync + 'static,
     ) -> Self {
-        Self::new(name, true, false, Box::new(move |setup| Ok((Some(Arc::new(factory(setup)?)), None))))
+        Self::new(name, true, false, Arc::new(move |setup| Ok((Some(Arc::new(factory(setup)?)), None))))
     }
 
     /// A plugin that only validates.
@@ -34,7 +35,7 @@ impl Registration {
         name: &str,
         factory: impl Fn(&Setup) -> Result<P, SetupError> + Send + Sync + 'static,
     ) -> Self {
-        Self::new(name, false, true, Box::new(move |setup| Ok((None, Some(Arc::new(factory(setup)?))))))
+        Self::new(name, false, true, Arc::new(move |setup| Ok((None, Some(Arc::new(factory(setup)?))))))
     }
 
     /// A plugin that does both, as one instance.
@@ -46,7 +47,7 @@ impl Registration {
             let plugin = Arc::new(factory(setup)?);
             Ok((Some(plugin.clone()), Some(plugin)))
         };
-        Self::new(name, true, true, Box::new(build))
+        Self::new(name, true, true, Arc::new(build))
     }
 
     fn new(name: &str, mutates: bool, validates: bool, factory: Factory) -> Self {
@@ -85,7 +86,7 @@ pub enum RegistryError {
 }
 
 /// The plugins that can be switched on, in the order that they run. The default has none.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Registry(pub(crate) Vec<Registration>);
 
 impl Registry {

@@ -35,7 +35,7 @@ pub(crate) enum Met {
 
 /// The first false condition. It prints as the detail of a skipped step.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Unmet(Text);
+pub(crate) struct Unmet(pub(crate) Text);
 
 impl fmt::Display for Unmet {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {

@@ -66,7 +66,10 @@ impl Loader {
         let mut warn =
             |line, message| self.warnings.push(Warning { at: format!("{}:{line}", path.display()), message });
         if let Some(cause) = manifest.why_foreign(path) {
-            warn(manifest.line, format!("skipped: {cause}"));
+            // A suite among the policies that it tests is no surprise.
+            if manifest.object["apiVersion"].text() != manifest::TEST_SUITE_VERSION {
+                warn(manifest.line, format!("skipped: {cause}"));
+            }
             return Ok(());
         }
         for slip in &manifest.warnings {
