@@ -4,6 +4,7 @@ mod api_type;
 mod apply;
 mod catalog;
 mod custom;
+mod internal;
 mod node;
 mod normalize;
 mod protobuf;
@@ -20,6 +21,7 @@ pub(crate) use apply::transplant;
 pub(super) use catalog::BuiltInTypes;
 pub(crate) use catalog::Catalog;
 pub(crate) use custom::CustomResource;
+pub(super) use internal::InternalStruct;
 pub(crate) use protobuf::{ProtobufError, decode_protobuf};
 pub(crate) use unknown::UnknownField;
 
