@@ -1,6 +1,7 @@
 //! Unix sockets, TLS, client certificates and reflection.
 
 mod connections;
+mod ext_proc;
 mod grpc_protocol;
 
 use std::fs;
