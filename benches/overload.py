@@ -1,14 +1,19 @@
-"""More calls than admitd can take, floods of large objects, and SIGTERM under load."""
+"""More calls than admitd can take, floods of large objects and of small ones that grow, and SIGTERM under load."""
 
 import json
+import socket
+import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
 
 import grpc
 
-from harness import manifest, pod
-from measure import ALLOWED_POD, IN_FLIGHT, WITH_POLICIES, WITHOUT_POLICIES, Load, Targets, mebibytes, serving
+from harness import manifest, pod, webhook_configuration
+from hooks import Hooks
+from measure import ALLOWED_POD, IN_FLIGHT, REVIEW, WITH_POLICIES, WITHOUT_POLICIES, Load, Targets, mebibytes, serving
 
 SECONDS = 15
 
@@ -40,6 +45,44 @@ def flood(targets: Targets, name: str, fields: dict) -> None:
         answers, memory = admitd.metric("admitd_call_duration_seconds_count", result="allowed"), mebibytes(admitd.process, "VmHWM")
     targets.add(f"peak memory with 256 objects of {size / 2**20:.1f} MiB in flight: {name}",
                 f"{memory:.0f} MiB, {answers / SECONDS:.0f} answers/s", "512 MiB", memory < 512)
+
+
+def growing_pods() -> dict[str, dict]:
+    def with_metadata(metadata: dict, **spec: Any) -> dict:
+        plain = pod("default", **spec)
+        return plain | {"metadata": plain["metadata"] | metadata}
+
+    profile = {"container.apparmor.security.beta.kubernetes.io/": "localhost/" + "x" * 200_000}
+    spread = {"labelSelector": {}, "matchLabelKeys": ["a"] * 30_000}
+    return {
+        "an AppArmor profile for 30,000 containers": with_metadata({"annotations": profile}, initContainers=[{}] * 30_000),
+        "a long token volume in 10,000 containers":
+            pod("default", volumes=[{"name": "kube-api-access-" + "x" * 30_000}], initContainers=[{}] * 10_000),
+        "a label for 30,000 matchLabelKeys": with_metadata({"labels": {"a": "x" * 100_000}}, topologySpreadConstraints=[spread]),
+        "a million empty containers": pod("default", initContainers=[{}] * 1_000_000),
+    }
+
+
+def flood_that_grows(targets: Targets, name: str, obj: dict, state: list[dict], result: str) -> None:
+    """`result` is how at least one call must end. Else the flood never reached what it is to measure."""
+    with serving(state) as admitd:
+        sent, _ = admitd.message_types("Review")
+        request = sent(attributes={"operation": "OPERATION_CREATE", "object": json.dumps(obj, separators=(",", ":"))})
+        Load(admitd, REVIEW, request.SerializeToString(), b"").h2load(f"-D{SECONDS}", "-c16", "-m16")
+        ended = admitd.metric("admitd_call_duration_seconds_count", result=result)
+        memory = mebibytes(admitd.process, "VmHWM")
+    targets.add(f"peak memory with 256 Pods of {request.ByteSize() / 1024:,.0f} KiB in flight: {name}",
+                f"{memory:.0f} MiB, {ended:.0f} {result}", "512 MiB", memory < 512 and ended > 0)
+
+
+def flood_that_waits(targets: Targets) -> None:
+    """The webhook is a socket that never answers."""
+    with tempfile.TemporaryDirectory() as home, socket.create_server(("127.0.0.1", 0)) as silent:
+        hooks = Hooks(Path(home))
+        hooks.host = f"127.0.0.1:{silent.getsockname()[1]}"
+        configuration: Any = hooks.fill(webhook_configuration("Validating", "validate", "pods"))
+        flood_that_grows(targets, "20,000 empty containers that wait on a webhook", pod("default", initContainers=[{}] * 20_000),
+                         [*WITHOUT_POLICIES, configuration], "unavailable")
 
 
 def sigterm_under_load(targets: Targets) -> None:
@@ -74,6 +117,9 @@ def main() -> None:
     flood(targets, "one long string", {"hostname": "x" * 3_100_000})
     flood(targets, "many small containers", {"initContainers": [{"name": "c", "image": "i" * 200}] * 13_700})
     flood(targets, "tiny unknown values", {"unknown": [[0]] * 775_000})
+    for name, obj in growing_pods().items():
+        flood_that_grows(targets, name, obj, WITHOUT_POLICIES, "invalid")
+    flood_that_waits(targets)
     sigterm_under_load(targets)
     targets.exit()
 
