@@ -1,7 +1,7 @@
 //! Follows how large a request has grown: refuses it past the limit, and charges the budget for what it holds.
 
 use super::{Attributes, Budget, Decision, Share, Step, Undecided};
-use crate::object::{MAX_GROWN_BYTES, Outgrown, UserInfo, Value};
+use crate::object::{MAX_DEFAULTED_BYTES, MAX_GROWN_BYTES, UserInfo, Value};
 
 /// Documents with no more JSON than this between them take too little memory to be worth weighing.
 const ORDINARY_JSON_BYTES: usize = 16 << 10;
@@ -23,9 +23,12 @@ impl Footprint {
 
     /// Weighs a request that has got its defaults. `sent` is its object without them.
     pub(crate) fn enter(&mut self, request: &Attributes, sent: &Value) -> Result<(), Undecided> {
-        let size = |field, object: &Value| {
-            let cause = format_args!("its defaults make it larger than {MAX_GROWN_BYTES} bytes");
-            object.json_size().map_err(|Outgrown| Undecided::invalid(field, cause))
+        let size = |field, object: &Value| match object.json_size() {
+            Ok(size) if size <= MAX_DEFAULTED_BYTES => Ok(size),
+            _ => Err(Undecided::invalid(
+                field,
+                format!("its defaults make it larger than {MAX_DEFAULTED_BYTES} bytes"),
+            )),
         };
         self.entered = request.object.clone();
         self.entered_json = size("object", &request.object)?;

@@ -24,7 +24,7 @@ pub use map::Map;
 pub(crate) use quantity::Quantity;
 pub(crate) use quote::quote;
 pub(crate) use selector::{Selector, SelectorError};
-pub(crate) use size::{Growth, MAX_GROWN_BYTES, Outgrown};
+pub(crate) use size::{Growth, MAX_DEFAULTED_BYTES, MAX_GROWN_BYTES, Outgrown};
 pub use value::{List, Text, Value};
 pub(crate) use visible::{visible, visible_json};
 

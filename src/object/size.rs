@@ -4,8 +4,10 @@
 
 use super::{MAX_OBJECT_BYTES, Value};
 
-/// The most JSON that defaults, mutators and the registry may make of an object. No API server could store more.
-pub(crate) const MAX_GROWN_BYTES: usize = 2 * MAX_OBJECT_BYTES;
+/// The most JSON that defaults may make of an object. No API server could store even so much.
+pub(crate) const MAX_DEFAULTED_BYTES: usize = 2 * MAX_OBJECT_BYTES;
+/// The same for mutators and the registry, which come after them.
+pub(crate) const MAX_GROWN_BYTES: usize = MAX_DEFAULTED_BYTES + (2 << 20);
 /// `\u0000`.
 const LONGEST_ESCAPE: usize = 6;
 

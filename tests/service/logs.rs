@@ -101,7 +101,8 @@ const STEERING: &str = "a\r\nb\u{9b}2J\u{1b}[2J";
 #[track_caller]
 fn assert_harmless(text: &str) {
     assert!(!text.contains(|character: char| character.is_control() && character != '\n'), "{text:?}");
-    assert!(text.contains(r"a\r\nb\u"), "{text:?}");
+    // A report may break a message's lines, but it indents them.
+    assert!(text.contains(r"b\u") && !text.contains("\nb"), "{text:?}");
 }
 
 #[test]

@@ -25,7 +25,7 @@ pub(super) use internal::InternalStruct;
 pub(crate) use protobuf::{ProtobufError, decode_protobuf};
 pub(crate) use unknown::UnknownField;
 
-use crate::object::{MAX_GROWN_BYTES, Value};
+use crate::object::{MAX_DEFAULTED_BYTES, Value};
 
 /// A field whose value its type cannot hold.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -45,7 +45,7 @@ impl FieldError {
     }
 
     fn outgrown() -> Self {
-        let cause = format!("its defaults make it larger than {MAX_GROWN_BYTES} bytes");
+        let cause = format!("its defaults make it larger than {MAX_DEFAULTED_BYTES} bytes");
         Self { is_about_whole: true, ..Self::new(cause) }
     }
 

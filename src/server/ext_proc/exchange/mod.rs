@@ -142,7 +142,7 @@ impl Exchange {
 
     fn refuse(&self, status: Status, warnings: &[String]) -> Transition {
         self.gateway.count("refused", 1);
-        tracing::debug!(code = status.code, reason = %status.reason, "refused a request from Envoy");
+        tracing::debug!(code = status.code, "refused a request from Envoy");
         (vec![reply::refuse(status, warnings)], Stage::Refused { since: Instant::now() })
     }
 }
