@@ -9,6 +9,6 @@ mod tests;
 mod trust;
 
 pub(crate) use identity::{IdentityError, identity};
-pub(crate) use provider::provider;
+pub(crate) use provider::{provider, sha256};
 pub(crate) use roots::Roots;
 pub(crate) use trust::Trust;

@@ -7,9 +7,9 @@ use opentelemetry::KeyValue;
 use tracing::subscriber::{NoSubscriber, with_default};
 
 use super::{Assembly, Options, StartError};
-use crate::state::Store;
 use crate::state::cluster::{Connection, Mode};
-use crate::state::files::{Pipes, Poller, StateFiles, Update};
+use crate::state::files::{Pipes, Poller, StateFiles, StaticManifests, Update};
+use crate::state::{Store, Writer};
 
 /// Reads the credentials that the flags name, if any. It sends nothing.
 pub(super) async fn connection(options: &Options) -> Result<Option<Connection>, StartError> {
@@ -29,6 +29,7 @@ impl Assembly {
     /// Loads the state as it is now, and does not follow it.
     pub(crate) async fn load_state(&self) -> Result<(), StartError> {
         let state = &self.shared.state;
+        self.load_static_manifests()?;
         if let Some(cluster) = &self.cluster {
             cluster.start(state, Mode::Once, self.shared.shutdown.clone()).map_err(StartError::new)?;
             let loaded = cluster.loaded().await;
@@ -43,6 +44,9 @@ impl Assembly {
 
     /// Loads the state and keeps it current. With a cluster it returns at once, and the state is ready later.
     pub(crate) fn follow_state(&self) -> Result<(), StartError> {
+        for manifests in self.load_static_manifests()? {
+            self.polling.follow(manifests).map_err(|error| StartError::about("staticManifestsDir", error))?;
+        }
         let state = self.shared.state.clone();
         let mut files = self.state_files(self.polling.pipes.clone());
         let Some(cluster) = self.cluster.clone() else {
@@ -110,6 +114,20 @@ impl Assembly {
     pub(crate) fn reloader(&self) -> impl Fn() + Send + use<> {
         let polling = self.polling.clone();
         move || polling.reload_now()
+    }
+
+    /// Each directory is a layer, and needs nothing of the others.
+    fn load_static_manifests(&self) -> Result<Vec<Poller<StaticManifests>>, StartError> {
+        let state = &self.shared.state;
+        let mut loaded = Vec::new();
+        for directory in state.static_directories() {
+            let subject = format!("admission plugin {}: staticManifestsDir", directory.plugin);
+            let source = StaticManifests::new(directory, Writer::of_new_layer(state), &self.shared.meter);
+            let mut poller = Poller::new(source);
+            poller.load().map_err(|error| StartError::about(subject, error))?;
+            loaded.push(poller);
+        }
+        Ok(loaded)
     }
 
     /// The `--state` files, if there are any, not yet loaded.

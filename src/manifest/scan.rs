@@ -73,7 +73,7 @@ fn loss(error: &walkdir::Error) -> Option<FileError> {
     if error.depth() > 0 && (is_hidden || is_broken_link) { None } else { Some(FileError::new(path, cause)) }
 }
 
-fn has_manifest_extension(path: &Path) -> bool {
+pub(crate) fn has_manifest_extension(path: &Path) -> bool {
     path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)))
 }
 

@@ -1,6 +1,7 @@
 //! The shared handle on the state: the current store, what plugins read of it, and whether it is loaded.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use arc_swap::ArcSwap;
@@ -21,6 +22,14 @@ pub(super) struct Interest {
     precompile: Option<Precompile>,
 }
 
+/// A plugin's `staticManifestsDir`, and the kinds that it may hold.
+#[derive(Clone)]
+pub(crate) struct StaticDirectory {
+    pub(crate) plugin: &'static str,
+    pub(crate) path: PathBuf,
+    pub(crate) kinds: Vec<Kind>,
+}
+
 type Precompile = fn(&Stored, &'static Release) -> Vec<String>;
 
 /// Sources get their [`Writer`](super::Writer) from this handle, and requests their store.
@@ -31,6 +40,8 @@ pub(crate) struct State {
     current: ArcSwap<Store>,
     live: Option<Arc<dyn Live>>,
     interests: Mutex<BTreeMap<GroupKind, Interest>>,
+    /// By plugin, since each front has its own copy of a plugin.
+    static_directories: Mutex<BTreeMap<&'static str, StaticDirectory>>,
     ready: watch::Sender<bool>,
 }
 
@@ -43,6 +54,7 @@ impl State {
             base,
             live,
             interests: Mutex::default(),
+            static_directories: Mutex::default(),
             ready: watch::Sender::new(false),
         };
         // The generation tells a snapshot that has the rules of its CRDs from one that was written without them.
@@ -114,6 +126,17 @@ impl State {
 
     pub(super) fn interests(&self) -> Vec<Interest> {
         self.lock_interests().values().cloned().collect()
+    }
+
+    pub(crate) fn want_static_manifests(&self, directory: StaticDirectory) {
+        self.static_directories
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(directory.plugin, directory);
+    }
+
+    pub(crate) fn static_directories(&self) -> Vec<StaticDirectory> {
+        self.static_directories.lock().unwrap_or_else(PoisonError::into_inner).values().cloned().collect()
     }
 
     /// Whether an enabled plugin has asked for a kind.

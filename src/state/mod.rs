@@ -17,7 +17,7 @@ mod table;
 mod tests;
 mod writer;
 
-pub(crate) use handle::State;
+pub(crate) use handle::{State, StaticDirectory};
 pub use kind::Kind;
 pub(crate) use live::{Live, LiveError, WriteError};
 pub use reader::Reader;

@@ -21,14 +21,27 @@ pub(crate) enum Origin {
         line: usize,
         hand_written: bool,
     },
+    /// From a plugin's `staticManifestsDir`.
+    StaticManifest {
+        path: Arc<Path>,
+        line: usize,
+    },
     Cluster,
+}
+
+impl Origin {
+    pub(crate) fn is_static(&self) -> bool {
+        matches!(self, Self::StaticManifest { .. })
+    }
 }
 
 impl fmt::Display for Origin {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Implied => formatter.write_str("the embedded default"),
-            Self::File { path, line, .. } => write!(formatter, "{}:{line}", path.display()),
+            Self::File { path, line, .. } | Self::StaticManifest { path, line } => {
+                write!(formatter, "{}:{line}", path.display())
+            }
             Self::Cluster => formatter.write_str("the cluster"),
         }
     }

@@ -9,11 +9,13 @@ use super::binding::Binding;
 use super::bound::{Bound, Policies};
 use super::definition::Policy;
 use super::metrics::Metrics;
+use super::static_manifests::load_static_manifests;
 use crate::admission::{Attributes, Context, Operation, Outcome, Plugin, Rejection, Step, Target};
 use crate::object::Value;
-use crate::plugins::Setup;
+use crate::plugins::{Setup, SetupError};
+use crate::rules::conversion::{Conversions, Converter};
 use crate::rules::expressions::{Evaluator, Runner};
-use crate::rules::matcher::{Match, Matched, Miss, Surroundings, exempt_from_policies};
+use crate::rules::matcher::{Match, Matched, Miss, Surroundings, is_policy_or_binding, is_review};
 use crate::state::kind::NAMESPACE;
 use crate::state::{Live, Reader, Store};
 
@@ -24,7 +26,9 @@ pub(super) struct Dispatcher<R> {
     namespaces: Reader,
     live: Option<Arc<dyn Live>>,
     evaluator: Evaluator,
+    converter: Converter,
     cluster_rules: bool,
+    has_static_manifests: bool,
     pub(super) metrics: Metrics,
     family: PhantomData<R>,
 }
@@ -35,13 +39,13 @@ impl<R: Rules> Plugin for Dispatcher<R> {
     }
 
     fn covers(&self, target: &Target) -> bool {
-        !exempt_from_policies(target.resource)
+        !is_review(target.resource) && (self.has_static_manifests || !is_policy_or_binding(target.resource))
     }
 
     fn has_work(&self, target: &Target, store: &Store) -> bool {
         let policies = store.derived::<Policies<R>>();
         let catalog = store.catalog();
-        policies.0.candidates(target.resource, false).any(|(_, bound)| {
+        policies.candidates(target.resource, false).any(|bound| {
             // A policy that is misconfigured refuses requests whatever its bindings match.
             let applies = |binding: &Binding<R>| {
                 bound.param_kind.is_err()
@@ -95,31 +99,43 @@ impl<R> Pair<'_, R> {
 pub(super) struct Agenda<'a, R> {
     pub(super) items: Vec<(Pair<'a, R>, MatchResult<'a, R>)>,
     pub(super) runner: Runner<'a>,
+    pub(super) conversions: Conversions<'a>,
 }
 
 impl<R: Rules> Dispatcher<R> {
-    pub(super) fn new(setup: &Setup, enabled: bool, metrics: Metrics) -> Self {
+    pub(super) fn new(
+        setup: &Setup,
+        plugin: &'static str,
+        enabled: bool,
+        metrics: Metrics,
+    ) -> Result<Self, SetupError> {
+        let settings = &setup.shared.settings;
+        let kinds = vec![R::POLICY, R::BINDING];
+        let has_static_manifests =
+            enabled && load_static_manifests(setup, plugin, kinds, &format!("{plugin}Configuration"), &[])?;
         let mut bindings = None;
         if enabled {
             setup.compiled::<Policy<R>>();
             bindings = Some(setup.compiled::<Binding<R>>());
         }
-        Self {
+        Ok(Self {
             bindings,
             namespaces: setup.reader(NAMESPACE),
             live: setup.shared.state.live().cloned(),
             evaluator: Evaluator::new(setup, "policy", "validate"),
+            converter: settings.webhooks.converter(!settings.leave_out_webhooks),
             cluster_rules: setup.cluster_rules,
+            has_static_manifests,
             metrics,
             family: PhantomData,
-        }
+        })
     }
 
     /// The state's policies, if any of them could concern the request.
     pub(super) fn policies(&self, request: &Attributes, context: &Context) -> Option<Arc<Policies<R>>> {
         let store = context.store();
         let policies = self.bindings.as_ref()?.has_any(store).then(|| store.derived::<Policies<R>>())?;
-        let any = policies.0.candidates(&request.resource, context.explains()).next().is_some();
+        let any = policies.candidates(&request.resource, context.explains()).next().is_some();
         any.then_some(policies)
     }
 
@@ -139,9 +155,9 @@ impl<R: Rules> Dispatcher<R> {
         let store = context.store();
         let explains = context.explains();
         let surroundings = Surroundings::load(&self.namespaces, request, store).await;
-        let candidates = policies.0.candidates(&request.resource, explains);
+        let candidates = policies.candidates(&request.resource, explains);
         let mut items = Vec::with_capacity(candidates.size_hint().1.unwrap_or_default());
-        for (_, bound) in candidates.filter(|(_, bound)| self.bindings_of(bound).next().is_some()) {
+        for bound in candidates.filter(|bound| self.bindings_of(bound).next().is_some()) {
             let fault = |cause| MatchResult::Misconfigured(format!("failed to configure policy: {cause}"));
             let alone = Pair { bound, binding: None };
             let (matched, param_kind) =
@@ -192,7 +208,7 @@ impl<R: Rules> Dispatcher<R> {
         if has_namespace && items.iter().any(|(_, result)| matches!(result, MatchResult::Due { .. })) {
             runner.set_namespace(surroundings.namespace(request).map_err(Rejection::Denied)?);
         }
-        Ok(Agenda { items, runner })
+        Ok(Agenda { items, runner, conversions: self.converter.for_request(context) })
     }
 }
 

@@ -8,7 +8,10 @@ mod dispatcher;
 mod metrics;
 pub(super) mod mutating;
 mod params;
+mod static_manifests;
 pub(super) mod validating;
+
+pub(super) use static_manifests::load_static_manifests;
 
 use crate::cel::{Environment, Variables};
 use crate::object::Value;

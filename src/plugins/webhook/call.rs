@@ -11,13 +11,16 @@ use super::settings::WebhookSettings;
 use crate::admission::{Attributes, Context, Status, Undecided};
 use crate::client::new_uid;
 use crate::client::webhook::{CallOrigin, Users};
-use crate::object::quote;
+use crate::object::{Value, quote};
+use crate::rules::conversion::ConversionFailure;
 use crate::rules::matcher::Matched;
 
 /// A webhook that a request is to be sent to.
 pub(super) struct Call<'a> {
     pub(super) hook: &'a Hook,
     pub(super) matched: Matched,
+    /// The object and the old object, at the version that the rule matched.
+    pub(super) objects: Result<(Value, Value), ConversionFailure>,
     pub(super) dry_run: bool,
 }
 
@@ -54,8 +57,8 @@ impl Caller {
         let version = hook.version.ok_or_else(unknown)?;
         // A webhook may keep its answers by uid, so a reinvocation must not look like a repeat.
         let uid = new_uid();
-        let review = review::write(version, &uid, request, &call.matched, call.dry_run)
-            .map_err(|cause| Failure::call(500, cause))?;
+        let objects = call.objects.as_ref().map_err(|cause| Failure::call(500, cause))?;
+        let review = review::write(version, &uid, request, &call.matched, objects, call.dry_run);
         let line = hook.line.get_or_init(|| Line::open(hook.endpoint.as_ref()?, &self.users, &self.settings));
         let Line { client, breaker } = line.as_ref().map_err(|cause| Failure::call(500, cause))?;
         if breaker.as_ref().is_some_and(|breaker| !breaker.lets_through()) {

@@ -15,18 +15,20 @@ use super::selector::Selector;
 use crate::admission::{Attributes, Context, LEFT_OUT, Operation, Outcome, Plugin, Status, Target};
 use crate::client::webhook::Users;
 use crate::object::{GroupVersionResource, Value, quote};
+use crate::plugins::policy::load_static_manifests;
 use crate::plugins::{Setup, SetupError};
+use crate::rules::conversion::Converter;
 use crate::rules::expressions::Evaluator;
-use crate::rules::matcher::{Surroundings, exempt_from_webhooks};
+use crate::rules::matcher::{Surroundings, configures_admission, is_review};
 use crate::state::kind::NAMESPACE;
-use crate::state::{Reader, Store};
+use crate::state::{CompiledForRelease, Reader, Store};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct WebhookAdmissionConfiguration {
     api_version: String,
     kind: String,
-    kube_config_file: PathBuf,
+    kube_config_file: Option<PathBuf>,
 }
 
 /// MutatingAdmissionWebhook or ValidatingAdmissionWebhook.
@@ -34,7 +36,10 @@ pub(super) struct Dispatcher<const MUTATING: bool> {
     configurations: Reader,
     namespaces: Reader,
     evaluator: Evaluator,
+    converter: Converter,
     cluster_rules: bool,
+    has_static_manifests: bool,
+    sees_reviews: bool,
     leave_out: bool,
     dry_runs: bool,
     pub(super) caller: Caller,
@@ -46,11 +51,13 @@ impl<const MUTATING: bool> Plugin for Dispatcher<MUTATING> {
     }
 
     fn covers(&self, target: &Target) -> bool {
-        !exempt_from_webhooks(target.resource)
+        (self.sees_reviews || !is_review(target.resource))
+            && (self.has_static_manifests || !configures_admission(target.resource))
     }
 
     fn has_work(&self, target: &Target, store: &Store) -> bool {
-        let (hooks, catalog) = (store.derived::<Hooks<MUTATING>>(), store.catalog());
+        let hooks = store.derived::<Hooks<MUTATING>>();
+        let catalog = store.catalog();
         self.candidates(&hooks, target.resource, false)
             .any(|(_, hook)| hook.matcher.may_match(target, &catalog))
     }
@@ -60,11 +67,23 @@ impl<const MUTATING: bool> Dispatcher<MUTATING> {
     pub(super) fn new(setup: &Setup) -> Result<Self, SetupError> {
         let settings = &setup.shared.settings;
         let metrics = Metrics::new(&setup.shared.meter, if MUTATING { "admit" } else { "validating" });
+        let plugin = if MUTATING { "MutatingAdmissionWebhook" } else { "ValidatingAdmissionWebhook" };
+        let kinds = vec![Configuration::<MUTATING>::KIND];
+        let has_static_manifests = load_static_manifests(
+            setup,
+            plugin,
+            kinds,
+            "WebhookAdmissionConfiguration",
+            &["kubeConfigFile"],
+        )?;
         Ok(Self {
             configurations: setup.compiled::<Configuration<MUTATING>>(),
             namespaces: setup.reader_of(NAMESPACE, &["metadata.labels"]),
             evaluator: Evaluator::new(setup, "webhook", if MUTATING { "admit" } else { "validate" }),
+            converter: settings.webhooks.converter(!settings.leave_out_webhooks),
             cluster_rules: setup.cluster_rules,
+            has_static_manifests,
+            sees_reviews: !setup.gate("ExcludeAdmissionWebhookVirtualResources"),
             leave_out: settings.leave_out_webhooks,
             dry_runs: settings.webhooks_as_dry_runs,
             caller: Caller {
@@ -92,8 +111,10 @@ impl<const MUTATING: bool> Dispatcher<MUTATING> {
         explain: bool,
     ) -> impl Iterator<Item = (usize, &'a Hook)> + use<'a, MUTATING> {
         let cluster_rules = self.cluster_rules;
+        let static_only = configures_admission(resource);
         (hooks.0.candidates(resource, explain)).filter_map(move |(position, listed)| {
-            (cluster_rules || !listed.from_cluster).then_some((position, &*listed.hook))
+            let counts = if static_only { listed.is_static } else { cluster_rules || !listed.from_cluster };
+            counts.then_some((position, &*listed.hook))
         })
     }
 
@@ -102,6 +123,8 @@ impl<const MUTATING: bool> Dispatcher<MUTATING> {
         Selector {
             surroundings,
             runner: self.evaluator.runner(context),
+            conversions: self.converter.for_request(context),
+            mutating: MUTATING,
             leave_out: self.leave_out,
             dry_runs: self.dry_runs,
         }
@@ -163,11 +186,13 @@ fn users(setup: &Setup) -> Result<Users, SetupError> {
             );
         }
     }
-    if !given.kube_config_file.is_absolute() {
+    let Some(path) = given.kube_config_file.filter(|path| !path.as_os_str().is_empty()) else {
+        return Ok(Users::default());
+    };
+    if !path.is_absolute() {
         return Err(setup.invalid("kubeConfigFile: must be an absolute file path"));
     }
-    Users::read(&given.kube_config_file)
-        .map_err(|cause| setup.invalid(format_args!("kubeConfigFile: {cause}")))
+    Users::read(&path).map_err(|cause| setup.invalid(format_args!("kubeConfigFile: {cause}")))
 }
 
 /// How a call ended.

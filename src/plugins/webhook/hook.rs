@@ -121,12 +121,13 @@ impl<const MUTATING: bool> CompiledForRelease for Configuration<MUTATING> {
     }
 }
 
-/// All webhooks of one phase, by configuration name and then as listed.
+/// All webhooks of one phase: the static ones first, then by configuration name, and then as listed.
 pub(super) struct Hooks<const MUTATING: bool>(pub(super) Index<Listed>);
 
 pub(super) struct Listed {
     pub(super) hook: Arc<Hook>,
     pub(super) from_cluster: bool,
+    pub(super) is_static: bool,
 }
 
 impl<const MUTATING: bool> Derived for Hooks<MUTATING> {
@@ -136,9 +137,15 @@ impl<const MUTATING: bool> Derived for Hooks<MUTATING> {
         let mut listed = Vec::new();
         for object in store.all(&Configuration::<MUTATING>::KIND.key) {
             let from_cluster = *object.origin() == Origin::Cluster;
+            let is_static = object.origin().is_static();
             let configuration = object.compiled_for::<Configuration<MUTATING>>(store.release());
-            listed.extend(configuration.0.iter().map(|hook| Listed { hook: hook.clone(), from_cluster }));
+            listed.extend(configuration.0.iter().map(|hook| Listed {
+                hook: hook.clone(),
+                from_cluster,
+                is_static,
+            }));
         }
+        listed.sort_by_key(|listed| !listed.is_static);
         Self(Index::new(listed, |listed| &listed.hook.matcher))
     }
 }

@@ -76,6 +76,14 @@ impl Dispatcher<true> {
                 record_reply(hook, &reply, context)?;
                 Patched::by(&reply, &call, request, context)
             });
+            let patched = match patched {
+                Ok(Some(patched)) => {
+                    let object =
+                        selector.conversions.convert_back(&call.matched, request, patched.object).await;
+                    object.map(|object| Some(Patched { object, ..patched })).map_err(Failure::internal)
+                }
+                other => other,
+            };
             let mutated = matches!(&patched, Ok(Some(patched)) if patched.mutated);
             Audit { mutated: Some(mutated), ..Audit::of(hook) }.annotate("mutation", index, context);
             if mutated {
@@ -98,7 +106,7 @@ impl Dispatcher<true> {
     }
 }
 
-/// The object after a webhook's patch, normalised and at the request's version.
+/// The object after a webhook's patch, normalised.
 struct Patched {
     patch: Patch,
     object: Value,
@@ -133,8 +141,8 @@ impl Patched {
             let given = quote(reply.response["patchType"].text()).to_string();
             return Err(Failure::bad_reply(400, format_args!("unsupported patch type {given:.64}")));
         }
-        let (before, _) = call.matched.objects(request).map_err(Failure::internal)?;
-        let mut object = patch::apply(&before, &patch).map_err(Failure::internal)?;
+        let (before, _) = call.objects.as_ref().map_err(Failure::internal)?;
+        let mut object = patch::apply(before, &patch).map_err(Failure::internal)?;
         let api_type = call.matched.api_type(context);
         // A built-in kind gets its type back; any other has only what the patch leaves.
         let retyped = ["apiVersion", "kind"].iter().any(|field| object[field] != before[field]);
@@ -143,12 +151,11 @@ impl Patched {
         }
         let (mutated, dropped_fields) = match api_type {
             Some(api_type) => (
-                !api_type.decodes_alike(&before, &object),
-                api_type.normalize_patched(&mut object, &before).map_err(Failure::internal)?,
+                !api_type.decodes_alike(before, &object),
+                api_type.normalize_patched(&mut object, before).map_err(Failure::internal)?,
             ),
-            None => (object != before, Vec::new()),
+            None => (object != *before, Vec::new()),
         };
-        let object = call.matched.convert_back(object).map_err(Failure::internal)?;
         Ok(Some(Self { patch, object, mutated, dropped_fields }))
     }
 

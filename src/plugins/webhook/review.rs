@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::admission::Attributes;
 use crate::object::{GroupVersionKind, GroupVersionResource, UserInfo, Value};
-use crate::rules::matcher::{ConversionError, Matched};
+use crate::rules::matcher::Matched;
 
 pub(super) const KIND: &str = "AdmissionReview";
 /// Enough for the review of a typical Pod.
@@ -61,8 +61,8 @@ struct Request<'a> {
     namespace: &'a str,
     operation: &'a str,
     user_info: &'a UserInfo,
-    object: Value,
-    old_object: Value,
+    object: &'a Value,
+    old_object: &'a Value,
     dry_run: bool,
     options: &'a Value,
 }
@@ -73,9 +73,9 @@ pub(super) fn write(
     uid: &str,
     request: &Attributes,
     matched: &Matched,
+    (object, old_object): &(Value, Value),
     dry_run: bool,
-) -> Result<Bytes, Box<ConversionError>> {
-    let (object, old_object) = matched.objects(request)?;
+) -> Bytes {
     let request = Request {
         uid,
         kind: matched.kind(request),
@@ -97,5 +97,5 @@ pub(super) fn write(
     // Writing to memory fails only for a key that is no string, and there is none.
     let _ =
         serde_json::to_writer(&mut json, &Review { kind: KIND, api_version: version.api_version(), request });
-    Ok(json.into())
+    json.into()
 }

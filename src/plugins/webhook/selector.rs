@@ -5,6 +5,7 @@ use super::hook::{Hook, SideEffects};
 use crate::admission::{Attributes, Context, Outcome, Rejection, Status};
 use crate::object::{GroupVersionResource, Value};
 use crate::plugins::LEFT_OUT;
+use crate::rules::conversion::{ConversionFailure, Conversions};
 use crate::rules::expressions::{Met, Runner, VersionedAttributes};
 use crate::rules::matcher::{Match, Surroundings};
 
@@ -12,6 +13,8 @@ use crate::rules::matcher::{Match, Surroundings};
 pub(super) struct Selector<'a> {
     pub(super) surroundings: Surroundings,
     pub(super) runner: Runner<'a>,
+    pub(super) conversions: Conversions<'a>,
+    pub(super) mutating: bool,
     pub(super) leave_out: bool,
     pub(super) dry_runs: bool,
 }
@@ -32,8 +35,9 @@ impl Selector<'_> {
         };
         // Objects that cannot be converted fail the call below.
         if let Some(conditions) = &hook.conditions
-            && let Ok(versioned) = VersionedAttributes::new(request, matched.clone(), Value::Null)
+            && let Ok(objects) = self.conversions.objects(&matched, request).await
         {
+            let versioned = VersionedAttributes::new(matched.clone(), objects, Value::Null);
             match self.runner.check(conditions, request, &versioned).await? {
                 Met::Yes => {}
                 Met::No(unmet) => {
@@ -63,7 +67,16 @@ impl Selector<'_> {
         } else if harmful && hook.side_effects == SideEffects::Always {
             "has side effects, and the request will not be stored"
         } else {
-            return Ok(Some(Call { hook, matched, dry_run: request.dry_run || harmful || self.dry_runs }));
+            let dry_run = request.dry_run || harmful || self.dry_runs;
+            return match self.conversions.objects(&matched, request).await {
+                // No failure policy covers this. For a mutating webhook, Kubernetes wraps the error twice.
+                Err(ConversionFailure::Webhook(cause)) => {
+                    self.conversions.check_deadline()?;
+                    let cause = if self.mutating { Status::internal(cause).message } else { cause };
+                    refuse(hook, Status::internal(cause), context)
+                }
+                objects => Ok(Some(Call { hook, matched, objects, dry_run })),
+            };
         };
         pass_over(hook, Outcome::Skipped, reason, context)
     }

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use http::uri::Authority;
 
 use crate::client::webhook::ServicePort;
+use crate::rules::conversion::Converter;
 
 #[derive(Clone, Debug, clap::Args)]
 pub(crate) struct WebhookSettings {
@@ -55,6 +56,12 @@ impl FromStr for Route {
 }
 
 impl WebhookSettings {
+    /// Conversion webhooks are reached by the same routes.
+    pub(in crate::plugins) fn converter(&self, may_call: bool) -> Converter {
+        let settings = self.clone();
+        Converter { route: Box::new(move |service| settings.route(service).cloned()), may_call }
+    }
+
     /// A route for the very port wins over one for the whole Service.
     pub(super) fn route(&self, service: &ServicePort) -> Option<&Authority> {
         (self.admission_webhook_service.iter())

@@ -9,7 +9,7 @@ use crate::admission::Attributes;
 use crate::api::expressions::Input;
 use crate::cel::{Answer, Evaluation, Inputs, Pace, Question, ResourceCheck, Variables};
 use crate::object::{GroupVersionKind, GroupVersionResource, Text, UserInfo, Value};
-use crate::rules::matcher::{ConversionError, Matched};
+use crate::rules::matcher::Matched;
 use crate::state::Stored;
 
 static NULL: Value = Value::Null;
@@ -24,13 +24,8 @@ pub(crate) struct VersionedAttributes {
 }
 
 impl VersionedAttributes {
-    pub(crate) fn new(
-        request: &Attributes,
-        matched: Matched,
-        params: Value,
-    ) -> Result<Self, Box<ConversionError>> {
-        let (object, old_object) = matched.objects(request)?;
-        Ok(Self { matched, object, old_object, params })
+    pub(crate) fn new(matched: Matched, (object, old_object): (Value, Value), params: Value) -> Self {
+        Self { matched, object, old_object, params }
     }
 }
 

@@ -1,27 +1,31 @@
-//! The resources that no rule can match, so that a bad rule can always be repaired.
+//! The resources that the API's rules cannot match, so that a bad rule can always be repaired.
 
 use crate::object::GroupVersionResource;
 
 const GROUP: &str = "admissionregistration.k8s.io";
-const POLICIES: [&str; 4] = [
-    "mutatingadmissionpolicies",
-    "mutatingadmissionpolicybindings",
-    "validatingadmissionpolicies",
-    "validatingadmissionpolicybindings",
-];
 
-/// Webhook configurations, policies and bindings.
-pub(crate) fn exempt_from_webhooks(resource: &GroupVersionResource) -> bool {
-    let plural = resource.resource.as_str();
+/// Of all policies, only static ones judge these.
+pub(crate) fn is_policy_or_binding(resource: &GroupVersionResource) -> bool {
     resource.group == GROUP
-        && (POLICIES.contains(&plural)
-            || matches!(plural, "mutatingwebhookconfigurations" | "validatingwebhookconfigurations"))
+        && matches!(
+            resource.resource.as_str(),
+            "mutatingadmissionpolicies"
+                | "mutatingadmissionpolicybindings"
+                | "validatingadmissionpolicies"
+                | "validatingadmissionpolicybindings"
+        )
 }
 
-/// Policies and bindings, and the reviews that authentication and authorization rest on.
-pub(crate) fn exempt_from_policies(resource: &GroupVersionResource) -> bool {
+/// Webhook configurations, policies and bindings. Of all webhooks, only static ones see these.
+pub(crate) fn configures_admission(resource: &GroupVersionResource) -> bool {
+    let plurals = ["mutatingwebhookconfigurations", "validatingwebhookconfigurations"];
+    is_policy_or_binding(resource)
+        || (resource.group == GROUP && plurals.contains(&resource.resource.as_str()))
+}
+
+/// The reviews that authentication and authorization rest on. Not even static rules judge these.
+pub(crate) fn is_review(resource: &GroupVersionResource) -> bool {
     let plurals: &[&str] = match resource.group.as_str() {
-        GROUP => &POLICIES,
         "authentication.k8s.io" => &["selfsubjectreviews", "tokenreviews"],
         "authorization.k8s.io" => &[
             "localsubjectaccessreviews",

@@ -13,7 +13,7 @@ mod version;
 
 use std::fmt;
 
-pub(crate) use exempt::{exempt_from_policies, exempt_from_webhooks};
+pub(crate) use exempt::{configures_admission, is_policy_or_binding, is_review};
 pub(crate) use index::Index;
 use rule::Rule;
 pub(crate) use surroundings::Surroundings;

@@ -27,7 +27,9 @@ impl Cluster {
             );
         }
         for kind in state.interests().into_iter().map(|interest| interest.kind.key) {
-            wanted.extend(store.all(&kind).into_iter().map(|object| (kind.clone(), object)));
+            // Static manifests belong to the configuration, with which the snapshot will be used.
+            let objects = store.all(&kind).into_iter().filter(|object| !object.origin().is_static());
+            wanted.extend(objects.map(|object| (kind.clone(), object)));
         }
         for (kind, object) in &wanted {
             objects

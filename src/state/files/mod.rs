@@ -7,6 +7,7 @@ mod pipes;
 mod poller;
 mod polling;
 mod source;
+mod static_manifests;
 #[cfg(test)]
 mod tests;
 
@@ -14,3 +15,4 @@ pub(crate) use pipes::Pipes;
 pub(crate) use poller::Poller;
 pub(crate) use polling::Polling;
 pub(crate) use source::{StateFiles, Update};
+pub(crate) use static_manifests::StaticManifests;

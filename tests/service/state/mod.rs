@@ -2,3 +2,4 @@
 
 mod credentials;
 mod reload;
+mod static_manifests;

@@ -1,6 +1,7 @@
 //! What the recordings cannot show of webhooks: faults, the client, explanations and the image policy.
 
 mod client;
+mod conversion;
 mod dispatch;
 mod faults;
 mod image_policy;

@@ -19,11 +19,12 @@ const NAME: &str = "MutatingAdmissionPolicy";
 
 pub(in crate::plugins) fn registration() -> Registration {
     Registration::mutating(NAME, |setup| {
-        Ok(Dispatcher::<Mutations>::new(
+        Dispatcher::<Mutations>::new(
             setup,
+            NAME,
             setup.gate(NAME),
             Metrics::new(&setup.shared.meter, "mutating"),
-        ))
+        )
     })
 }
 

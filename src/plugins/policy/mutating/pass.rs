@@ -51,11 +51,11 @@ impl<'a> Pass<'a> {
 
     pub(super) async fn run(
         mut self,
-        Agenda { items, mut runner }: Agenda<'_, Mutations>,
+        mut agenda: Agenda<'_, Mutations>,
         request: &mut Attributes,
         context: &mut Context,
     ) -> Verdict {
-        for (pair, result) in items {
+        for (pair, result) in std::mem::take(&mut agenda.items) {
             match result {
                 MatchResult::Skipped(miss) => {
                     pair.step(context, Outcome::Skipped, miss);
@@ -69,11 +69,13 @@ impl<'a> Pass<'a> {
                     for param in params {
                         context.note_param(&pair.policy().name, &param);
                         let param = if typed && !param.is_null() { without_type(&param) } else { param };
-                        match VersionedAttributes::new(request, matched.clone(), param) {
-                            Ok(versioned) => {
-                                self.invoke(&pair, binding, versioned, &mut runner, request, context).await?
+                        match agenda.conversions.objects(&matched, request).await {
+                            Ok(objects) => {
+                                let versioned = VersionedAttributes::new(matched.clone(), objects, param);
+                                self.invoke(&pair, binding, versioned, &mut agenda, request, context).await?
                             }
                             Err(cause) => {
+                                agenda.conversions.check_deadline()?;
                                 self.fail(
                                     &pair,
                                     &format!("failed to configure policy: {cause}"),
@@ -94,7 +96,7 @@ impl<'a> Pass<'a> {
         pair: &Pair<'_, Mutations>,
         binding: &Binding<Mutations>,
         mut versioned: VersionedAttributes,
-        runner: &mut Runner<'_>,
+        Agenda { runner, conversions, .. }: &mut Agenda<'_, Mutations>,
         request: &mut Attributes,
         context: &mut Context,
     ) -> Verdict {
@@ -131,7 +133,8 @@ impl<'a> Pass<'a> {
             }
             Err(undecided) => return Err(undecided),
         };
-        let after = versioned.matched.convert_back(versioned.object).map_err(Status::internal)?;
+        let after = conversions.convert_back(&versioned.matched, request, versioned.object).await;
+        let after = after.map_err(Status::internal)?;
         let before = std::mem::replace(&mut request.object, after);
         if before != request.object {
             context.note_mutation(&policy.name, &before);

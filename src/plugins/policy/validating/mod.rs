@@ -17,9 +17,11 @@ use crate::admission::{Attributes, Context, Outcome, Validating, Verdict};
 use crate::plugins::Registration;
 use crate::rules::expressions::{Met, VersionedAttributes};
 
+const NAME: &str = "ValidatingAdmissionPolicy";
+
 pub(in crate::plugins) fn registration() -> Registration {
-    Registration::validating("ValidatingAdmissionPolicy", |setup| {
-        Ok(Dispatcher::<Checks>::new(setup, true, Metrics::new(&setup.shared.meter, "validating")))
+    Registration::validating(NAME, |setup| {
+        Dispatcher::<Checks>::new(setup, NAME, true, Metrics::new(&setup.shared.meter, "validating"))
     })
 }
 
@@ -34,7 +36,7 @@ impl Validating for Dispatcher<Checks> {
 
 impl Dispatcher<Checks> {
     async fn run(&self, policies: &Policies<Checks>, request: &Attributes, context: &mut Context) -> Verdict {
-        let Agenda { items, mut runner } = self.agenda(policies, request, context).await?;
+        let Agenda { items, mut runner, mut conversions } = self.agenda(policies, request, context).await?;
         let mut tally = Tally::new(request, &self.metrics);
         for (pair, result) in items {
             let (binding, matched, params) = match result {
@@ -48,9 +50,10 @@ impl Dispatcher<Checks> {
                     continue;
                 }
             };
-            let mut versioned = match VersionedAttributes::new(request, matched, Default::default()) {
-                Ok(versioned) => versioned,
+            let mut versioned = match conversions.objects(&matched, request).await {
+                Ok(objects) => VersionedAttributes::new(matched, objects, Default::default()),
                 Err(cause) => {
+                    conversions.check_deadline()?;
                     let message =
                         format!("failed to configure binding: failed to convert object version: {cause}");
                     tally.misconfigured(&pair, &message, context);
