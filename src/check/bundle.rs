@@ -1,142 +1,169 @@
-//! Applies manifests in order, each to the state that those before it leave.
+//! Takes the inputs through their plan, each against the state that those before it leave.
 
-use super::arguments::Arguments;
-use super::expansion::{expand, release_running_pods};
-use super::finding::{Finding, Judgement, Verdict};
-use super::identify::{Unfit, identify};
+use std::collections::{HashMap, HashSet};
+
+use super::apply::{Applied, Applier, Mode};
+use super::finding::Finding;
 use super::input::Input;
-use super::judge::{Judge, request};
+use super::judge::Judge;
+use super::judgement::{Judgement, Remark, Verdict};
+use super::plan::{self, Action};
 use super::progress::Progress;
 use super::quota::Charge;
-use super::report::Format;
 use super::world::World;
-use super::{existing, update, workload};
-use crate::admission::Attributes;
-use crate::api::{ApiType, Strategy};
+use super::{CheckOptions, helm};
 use crate::object::{UserInfo, Value};
-use crate::state::Kind;
+use crate::state::{Origin, lint};
 
 pub(super) struct Bundle<'a> {
-    pub(super) arguments: &'a Arguments,
-    pub(super) judge: Judge,
-    pub(super) world: World,
-    pub(super) user: UserInfo,
-    pub(super) default_namespace: String,
+    applier: Applier<'a>,
+    /// By the index of the input.
+    findings: Vec<Option<Finding>>,
+    /// The workloads whose controllers were refused, with the state's revision at the time.
+    stuck: Vec<(usize, Value, usize)>,
+    /// The hooks that are deleted when their event ends.
+    spent_hooks: Vec<Charge>,
 }
 
-impl Bundle<'_> {
-    pub(super) async fn check(mut self, inputs: Vec<Input>, progress: &mut Progress) -> Vec<Finding> {
-        let total = inputs.len();
-        let (mut findings, mut stuck) = (Vec::with_capacity(total), Vec::new());
-        for (index, input) in inputs.into_iter().enumerate() {
-            progress.show(format_args!("checking: {index} of {total} objects"));
-            let (finding, workload) = self.apply(input).await;
-            if finding.verdict() == Verdict::Denied && finding.own.verdict == Verdict::Admitted {
-                stuck.extend(workload.map(|workload| (index, workload, self.world.revision)));
+impl<'a> Bundle<'a> {
+    pub(super) fn new(
+        options: &'a CheckOptions,
+        judge: Judge,
+        world: World,
+        user: UserInfo,
+        default_namespace: String,
+    ) -> Self {
+        let applier = Applier { options, judge, world, user, default_namespace, manifests: HashMap::new() };
+        Self { applier, findings: Vec::new(), stuck: Vec::new(), spent_hooks: Vec::new() }
+    }
+
+    /// A finding for each input, in the inputs' order.
+    pub(super) async fn check(mut self, inputs: &[Input], progress: &mut Progress) -> Vec<Finding> {
+        self.findings.resize_with(inputs.len(), || None);
+        let actions = plan::actions(inputs, &self.charts(inputs).await);
+        let namespaces = plan::namespaces(inputs, &actions);
+        let mut applied_early = HashSet::new();
+        for (done, action) in actions.into_iter().enumerate() {
+            progress.show(format_args!("checking: {done} of {} objects", inputs.len()));
+            let (index, mode) = match action {
+                Action::Apply(index) if !applied_early.contains(&index) => (index, Mode::Apply),
+                Action::RunHook(index) if !applied_early.contains(&index) => (index, Mode::Hook),
+                other => {
+                    self.perform(other, inputs).await;
+                    continue;
+                }
+            };
+            // A Namespace that the input defines is never made up: it is applied as soon as it is needed.
+            if let Some(name) = inputs.get(index).and_then(|input| self.applier.namespace_to_create(input)) {
+                match namespaces.get(name.as_str()) {
+                    None => self.applier.world.ensure_namespace(&name),
+                    Some(own) if self.findings.get(*own).is_some_and(Option::is_none) => {
+                        applied_early.insert(*own);
+                        self.apply(inputs, *own, Mode::Apply).await;
+                    }
+                    Some(_) => {}
+                }
             }
-            findings.push(finding);
+            self.apply(inputs, index, mode).await;
         }
-        // A controller keeps trying, so a ServiceAccount or LimitRange later in the bundle can still help it.
-        stuck.retain(|(_, _, revision)| *revision < self.world.revision);
-        for (index, workload, _) in stuck {
-            progress.show(format_args!("trying again: object {index} of {total}"));
-            let again = expand(&self.judge, &mut self.world, &workload).await;
-            let is_admitted = again.iter().all(|creation| creation.judgement.verdict == Verdict::Admitted);
-            if let Some(finding) = findings.get_mut(index).filter(|_| is_admitted) {
-                finding.creations = again;
-            }
-        }
+        self.lint_policies();
         // Freeing a large state takes a good part of the run, and the process is about to end.
-        std::mem::forget(self.world);
-        findings
+        std::mem::forget(self.applier);
+        self.findings.into_iter().flatten().collect()
     }
 
-    /// Also returns the object as it is stored, if it is a workload.
-    async fn apply(&mut self, Input { mut object, source }: Input) -> (Finding, Option<Value>) {
-        let arguments = self.arguments;
-        let (api_type, request) = match self.request_for(&mut object).await {
-            Ok(ready) => ready,
-            Err(unfit) => return (Finding::alone(source, self.unjudged(&object, &unfit)), None),
-        };
-        let (mut own, mutated) = self.judge.decide(request, arguments.existing).await;
-        let Some(mutated) = mutated.filter(|_| !own.lacks_namespace()) else {
-            return (Finding::alone(source, own), None);
-        };
-        let mut stored = mutated.object.clone();
-        Strategy {
-            old_object: &mutated.old_object,
-            user: Some(&self.user),
-            ..Strategy::create(Some(&api_type))
+    /// This comes last, since a policy's binding and the CRDs that it reads may follow it.
+    fn lint_policies(&mut self) {
+        let own = self.findings.iter_mut().flatten().map(|finding| &mut finding.own);
+        let policies =
+            own.filter(|it| it.subject.kind.ends_with("AdmissionPolicy") && it.verdict == Verdict::Admitted);
+        let mut policies: HashMap<_, _> =
+            policies.map(|it| ((it.subject.kind.clone(), it.subject.name.clone()), it)).collect();
+        // With `--existing`, they were reported as the state loaded.
+        if policies.is_empty() || self.applier.options.existing {
+            return;
         }
-        .prepare(&mut stored);
-        if own.verdict == Verdict::Admitted
-            && let Err(cause) = self.keep(&api_type, &mutated, &stored).await
+        let store = self.applier.world.whole_store();
+        for (policy, warning) in lint::policy_warnings(store, |_, policy| *policy.origin() == Origin::Implied)
         {
-            (own.verdict, own.cause) = (Verdict::Undecided, Some(cause));
-        }
-        let mut finding = Finding::alone(source, own);
-        finding.admitted = (arguments.output == Format::Yaml).then(|| mutated.object.clone());
-        if arguments.no_expand || !workload::creates_objects(&stored) {
-            return (finding, None);
-        }
-        let before = self.world.holdings(&stored).clone();
-        if before.is_empty() {
-            release_running_pods(&self.judge, &mut self.world, &mutated.old_object).await;
-        }
-        finding.creations = expand(&self.judge, &mut self.world, &stored).await;
-        if finding.own.verdict != Verdict::Admitted {
-            // Its Pods were judged only to list their violations.
-            let store = self.world.store.clone();
-            before.iter().for_each(|charge| charge.apply(&store));
-            let tried = std::mem::replace(self.world.holdings(&stored), before);
-            tried.iter().for_each(|charge| charge.undo(&store));
-        }
-        (finding, Some(stored))
-    }
-
-    async fn request_for(&self, object: &mut Value) -> Result<(ApiType, Attributes), Unfit> {
-        let arguments = self.arguments;
-        let api_type = identify(object, &self.world.store.catalog(), arguments, &self.default_namespace)?;
-        if arguments.create_namespace {
-            self.world.ensure_namespace(object.namespace());
-        }
-        let mut old_object = Value::Null;
-        let is_new =
-            if arguments.existing { existing::can_be_made_again(&api_type) } else { arguments.create };
-        if !is_new && !object.name().is_empty() && !api_type.kind.kind.ends_with("Review") {
-            let found = self.world.find(&Kind::of(&api_type), object.namespace(), object.name()).await;
-            old_object = found.map_err(|error| Unfit::Invalid(error.to_string()))?;
-        }
-        let mut object = object.clone();
-        if !old_object.is_null() {
-            // The state may have it at another version.
-            old_object["apiVersion"] = object["apiVersion"].clone();
-            object = update::applied(&object, &old_object);
-        }
-        Ok((api_type, request(object, old_object, self.user.clone())))
-    }
-
-    fn unjudged(&self, object: &Value, unfit: &Unfit) -> Judgement {
-        match unfit {
-            Unfit::NoDefinition(_) if self.arguments.skip_unknown_kinds => {
-                Judgement { verdict: Verdict::Skipped, ..Judgement::undecided(object, unfit) }
+            if let Some(judgement) = policies.get_mut(&(policy["kind"].to_text(), policy.name().into())) {
+                judgement.warnings.push(Remark::new(warning));
             }
-            Unfit::NoDefinition(_) => {
-                Judgement::undecided(object, format_args!("{unfit}; add it, or give --skip-unknown-kinds"))
-            }
-            Unfit::Invalid(cause) => Judgement::undecided(object, cause),
         }
     }
 
-    async fn keep(&mut self, api_type: &ApiType, request: &Attributes, stored: &Value) -> Result<(), String> {
-        let charge = Charge { object: stored.clone(), ..Charge::new(request, 1) };
-        if !self.arguments.existing {
-            self.world.add(api_type, stored.clone()).await?;
+    /// For each path that has hooks, whether Helm would upgrade it: whether one of its other objects exists.
+    async fn charts(&self, inputs: &[Input]) -> HashMap<usize, bool> {
+        let hooks =
+            inputs.iter().filter(|input| helm::is_hook(&input.object) && !self.applier.options.existing);
+        let mut charts: HashMap<_, _> = hooks.map(|hook| (hook.argument, false)).collect();
+        for input in inputs.iter().filter(|input| !helm::is_hook(&input.object)) {
+            let outlives_releases =
+                matches!(input.object["kind"].text(), "Namespace" | "CustomResourceDefinition");
+            if let Some(is_upgrade) = charts.get_mut(&input.argument).filter(|it| !**it && !outlives_releases)
+            {
+                *is_upgrade = self.applier.exists(input).await;
+            }
         }
-        charge.apply(&self.world.store);
-        if !request.old_object.is_null() {
-            Charge { object: request.old_object.clone(), ..charge }.undo(&self.world.store);
+        charts
+    }
+
+    async fn perform(&mut self, action: Action, inputs: &[Input]) {
+        match action {
+            Action::Apply(_) | Action::RunHook(_) => {}
+            Action::EndHooks => self.spent_hooks.drain(..).for_each(|hook| self.applier.world.delete(&hook)),
+            Action::Retry => self.retry(inputs).await,
+            Action::Skip(index, cause) => {
+                if let Some(Input { source, object, .. }) = inputs.get(index) {
+                    self.note(index, Finding::alone(source, Judgement::skipped(object, cause)));
+                }
+            }
         }
-        Ok(())
+    }
+
+    async fn apply(&mut self, inputs: &[Input], index: usize, mode: Mode) {
+        let Some(input) = inputs.get(index) else { return };
+        let Applied { finding, kept } = self.applier.apply(input, mode).await;
+        match kept {
+            // Helm waits for a hook, so nothing later can help it.
+            Some(mut hook) if mode == Mode::Hook => {
+                self.applier.world.finish(&mut hook);
+                if helm::is_deleted(&input.object) {
+                    self.spent_hooks.push(hook);
+                }
+            }
+            Some(workload) if finding.verdict() == Verdict::Denied => {
+                self.stuck.push((index, workload.object, self.applier.world.revision));
+            }
+            _ => {}
+        }
+        self.note(index, finding);
+    }
+
+    /// Of a hook that runs twice, the worse run counts.
+    fn note(&mut self, index: usize, finding: Finding) {
+        if let Some(slot) = self.findings.get_mut(index)
+            && slot.as_ref().is_none_or(|earlier| earlier.verdict() < finding.verdict())
+        {
+            *slot = Some(finding);
+        }
+    }
+
+    /// A controller keeps trying, so a ServiceAccount or LimitRange later in the bundle can still help it.
+    async fn retry(&mut self, inputs: &[Input]) {
+        let revision = self.applier.world.revision;
+        for (index, workload, tried_at) in std::mem::take(&mut self.stuck) {
+            let Some((input, Some(finding))) = inputs.get(index).zip(self.findings.get_mut(index)) else {
+                continue;
+            };
+            if tried_at < revision {
+                let again = self.applier.expand(input, &workload, &Value::Null, &finding.own).await;
+                if again.iter().all(|creation| creation.judgement.verdict == Verdict::Admitted) {
+                    finding.creations = again;
+                    continue;
+                }
+            }
+            self.stuck.push((index, workload, revision));
+        }
     }
 }

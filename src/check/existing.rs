@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::arguments::Arguments;
+use super::CheckOptions;
 use super::input::{Input, STANDARD_INPUT, Source, is_standard_input};
 use super::progress::Progress;
 use super::workload;
@@ -18,10 +18,10 @@ const SET_BY_THE_SERVER: [&str; 6] =
     ["creationTimestamp", "generation", "managedFields", "resourceVersion", "selfLink", "uid"];
 
 /// A dump is state too, since its objects refer to each other. The proposal goes over it.
-pub(super) fn state_paths(arguments: &Arguments) -> Vec<PathBuf> {
+pub(super) fn state_paths(dumps: &[PathBuf], proposal: &[PathBuf]) -> Vec<PathBuf> {
     let as_file =
         |path: &PathBuf| if is_standard_input(path) { STANDARD_INPUT_DEVICE.into() } else { path.clone() };
-    arguments.paths.iter().map(as_file).chain(arguments.options.state.iter().cloned()).collect()
+    dumps.iter().map(as_file).chain(proposal.iter().cloned()).collect()
 }
 
 /// A default PriorityClass would be refused because of itself, so that kind is judged as an update.
@@ -31,7 +31,7 @@ pub(super) fn can_be_made_again(api_type: &ApiType) -> bool {
 
 /// The objects of the state's files in their order, and then the cluster's others.
 pub(super) async fn gather(
-    arguments: &Arguments,
+    options: &CheckOptions,
     store: &Store,
     cluster: Option<&Cluster>,
     progress: &mut Progress,
@@ -43,14 +43,14 @@ pub(super) async fn gather(
         catalog.types().any(|known| names(name, &known.kind.kind))
             || inputs.iter().any(|input| names(name, input.object["kind"].text()))
     };
-    if let Some(name) = arguments.kinds.iter().find(|name| !is_known(name)) {
+    if let Some(name) = options.kinds.iter().find(|name| !is_known(name)) {
         return Err(StartError::about("--kinds", format_args!("{name:?} is no kind, such as Deployment")));
     }
-    let is_wanted = |kind: &str| match arguments.kinds.as_slice() {
+    let is_wanted = |kind: &str| match options.kinds.as_slice() {
         [] => kind != "Event",
         kinds => kinds.iter().any(|name| names(name, kind)),
     };
-    let namespace = arguments.namespace().unwrap_or_default();
+    let namespace = options.namespace.as_deref().unwrap_or_default();
     if let Some(cluster) = cluster {
         let served = cluster.stored_kinds().await.map_err(StartError::new)?;
         let types =
@@ -60,7 +60,7 @@ pub(super) async fn gather(
                 progress.show(format_args!("listing: {} objects", inputs.len()));
                 let known = store.get(&kind.key, object.namespace(), object.name());
                 if !known.is_some_and(|known| matches!(known.origin(), Origin::File { .. })) {
-                    inputs.push(Input { object, source: Source::default() });
+                    inputs.push(Input::new(object, Source::default()));
                 }
             };
             let listed = cluster.list_whole(&kind, namespace, add).await;
@@ -71,7 +71,7 @@ pub(super) async fn gather(
     inputs.retain(|Input { object, .. }| {
         is_wanted(object["kind"].text()) && (namespace.is_empty() || namespace == object.namespace())
     });
-    if !arguments.no_expand {
+    if options.expand {
         leave_to_owners(&mut inputs);
     }
     inputs.retain(|it| {
@@ -93,7 +93,7 @@ fn of_files(store: &Store) -> Vec<Input> {
             let is_piped = **path == *Path::new(STANDARD_INPUT_DEVICE);
             let file = if is_piped { STANDARD_INPUT.into() } else { path.to_string_lossy().into() };
             let source = Source { file: Some(file), line: Some(*line), template: None };
-            inputs.push(Input { object: Value::clone(&stored), source });
+            inputs.push(Input::new(Value::clone(&stored), source));
         }
     }
     inputs.sort_by(|a, b| (&a.source.file, a.source.line).cmp(&(&b.source.file, b.source.line)));

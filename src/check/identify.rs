@@ -1,6 +1,5 @@
 //! Finds a manifest's type and namespace, as kubectl does before it sends anything.
 
-use super::arguments::Arguments;
 use crate::api::{ApiType, Catalog};
 use crate::object::{GroupVersionKind, MAX_OBJECT_BYTES, Value};
 
@@ -17,7 +16,7 @@ pub(super) enum Unfit {
 pub(super) fn identify(
     object: &mut Value,
     catalog: &Catalog,
-    arguments: &Arguments,
+    only_namespace: Option<&str>,
     default_namespace: &str,
 ) -> Result<ApiType, Unfit> {
     let invalid = |cause: String| Err(Unfit::Invalid(cause));
@@ -30,7 +29,7 @@ pub(super) fn identify(
     };
     let metadata = &object["metadata"];
     let is_named = ["name", "generateName"].iter().any(|field| !is_blank(&metadata[*field]));
-    if !is_named && !kind.kind.ends_with("Review") {
+    if !is_named && !is_review(api_type) {
         return invalid("metadata.name is missing".into());
     }
     let size = object.to_json().len();
@@ -41,11 +40,19 @@ pub(super) fn identify(
     if !api_type.namespaced {
         object.member_mut("metadata").and_then(|metadata| metadata.remove("namespace"));
     } else if is_blank(&metadata["namespace"]) {
-        object["metadata"]["namespace"] = arguments.namespace().unwrap_or(default_namespace).into();
-    } else if let Some(given) = arguments.namespace().filter(|given| *given != stated) {
-        return invalid(format!("the object's namespace {stated:?} does not match --namespace {given:?}"));
+        object["metadata"]["namespace"] = only_namespace.unwrap_or(default_namespace).into();
+    } else if let Some(given) = only_namespace.filter(|given| *given != stated) {
+        return invalid(format!(
+            "the object's namespace {stated:?} does not match --namespace {given:?}; \
+             --default-namespace lets objects state their own"
+        ));
     }
     Ok(api_type.clone())
+}
+
+/// A built-in review is a question, and is never stored. A custom kind of such a name is an ordinary object.
+pub(super) fn is_review(api_type: &ApiType) -> bool {
+    !api_type.is_custom() && api_type.kind.kind.ends_with("Review")
 }
 
 fn is_blank(value: &Value) -> bool {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::progress::Progress;
-use crate::manifest::{self, FileError, Manifest, scan};
+use crate::manifest::{self, FieldLines, FileError, Manifest, ManifestError, scan};
 use crate::object::{Text, Value};
 
 pub(super) const STANDARD_INPUT: &str = "<stdin>";
@@ -17,6 +17,25 @@ const HELM_SOURCE: &str = "Source: ";
 pub(super) struct Input {
     pub(super) object: Value,
     pub(super) source: Source,
+    /// Which of the paths it was found under.
+    pub(super) argument: usize,
+    pub(super) fields: FieldLines,
+    pub(super) warnings: Vec<ManifestError>,
+    /// Why it is not meant for a cluster, if it is not.
+    pub(super) foreign: Option<&'static str>,
+}
+
+impl Input {
+    pub(super) fn new(object: Value, source: Source) -> Self {
+        Self {
+            object,
+            source,
+            argument: 0,
+            fields: FieldLines::default(),
+            warnings: Vec::new(),
+            foreign: None,
+        }
+    }
 }
 
 /// Where an object is written; nowhere for one that was read from the cluster.
@@ -45,48 +64,51 @@ pub(super) fn is_standard_input(path: &Path) -> bool {
 
 /// Every object in order, or every file that cannot be read.
 pub(super) fn read(paths: &[PathBuf], progress: &mut Progress) -> Result<Vec<Input>, Vec<FileError>> {
-    let (mut inputs, mut errors) = (Vec::new(), Vec::new());
-    for path in paths {
-        let mut add = |parsed: Result<Vec<Input>, FileError>| {
+    let mut inputs = Vec::new();
+    let mut errors = Vec::new();
+    for (argument, path) in paths.iter().enumerate() {
+        let mut add = |file: &Path, bytes: Result<Vec<u8>, FileError>| {
             progress.show(format_args!("reading: {} objects", inputs.len()));
-            match parsed {
+            match bytes.and_then(|bytes| parse(file, &bytes, argument)) {
                 Ok(found) => inputs.extend(found),
                 Err(error) => errors.push(error),
             }
         };
         if is_standard_input(path) {
             let name = Path::new(STANDARD_INPUT);
-            add(scan::read_bounded(name, std::io::stdin().lock()).and_then(|bytes| parse(name, &bytes)));
+            add(name, scan::read_bounded(name, std::io::stdin().lock()));
             continue;
         }
         match scan::scan(path) {
-            Ok(files) => {
-                for file in files {
-                    add(scan::read_bytes(&file.path).and_then(|bytes| parse(&file.path, &bytes)));
-                }
-            }
+            Ok(files) => files.iter().for_each(|file| add(&file.path, scan::read_bytes(&file.path))),
             Err(error) => errors.push(error),
         }
     }
-    if inputs.is_empty() && errors.is_empty() {
+    if inputs.iter().all(|input| input.foreign.is_some()) && errors.is_empty() {
+        let mut cause = "no object to check".to_owned();
+        if let Some(foreign) = inputs.iter().find_map(|input| input.foreign) {
+            cause = format!("{cause}, as {foreign}");
+        }
         errors.extend(paths.iter().map(|path| match path {
-            _ if is_standard_input(path) => FileError::new(Path::new(STANDARD_INPUT), "no object to check"),
-            _ if path.is_dir() => FileError::new(path, "no object to check in any .yaml, .yml or .json file"),
-            _ => FileError::new(path, "no object to check"),
+            _ if is_standard_input(path) => FileError::new(Path::new(STANDARD_INPUT), &cause),
+            _ if path.is_dir() && inputs.is_empty() => {
+                FileError::new(path, format_args!("{cause} in any .yaml, .yml or .json file"))
+            }
+            _ => FileError::new(path, &cause),
         }));
     }
     if errors.is_empty() { Ok(inputs) } else { Err(errors) }
 }
 
-fn parse(path: &Path, bytes: &[u8]) -> Result<Vec<Input>, FileError> {
+fn parse(path: &Path, bytes: &[u8], argument: usize) -> Result<Vec<Input>, FileError> {
     let manifests = manifest::read(bytes).map_err(|error| FileError::at(path, error.line, error.cause))?;
     let file: Arc<str> = path.to_string_lossy().into();
-    let place = |Manifest { object, line, fields, warnings }| {
-        for warning in warnings {
-            tracing::warn!(%file, "{warning}");
-        }
+    let input = |manifest: Manifest| {
+        let foreign = manifest.why_foreign(path);
+        let Manifest { object, line, fields, warnings } = manifest;
         let template = fields.comments().filter_map(|it| it.strip_prefix(HELM_SOURCE)).last().map(Text::from);
-        Input { object, source: Source { file: Some(file.clone()), line: Some(line), template } }
+        let source = Source { file: Some(file.clone()), line: Some(line), template };
+        Input { object, source, argument, fields, warnings, foreign }
     };
-    Ok(manifests.into_iter().map(place).collect())
+    Ok(manifests.into_iter().map(input).collect())
 }

@@ -25,7 +25,8 @@ impl Progress {
     pub(super) fn show(&mut self, status: Arguments) {
         if self.due.is_some_and(|due| Instant::now() >= due) {
             _ = write!(stderr(), "{ERASE_LINE}{status}");
-            (self.due, self.is_shown) = (Some(Instant::now() + INTERVAL), true);
+            self.due = Some(Instant::now() + INTERVAL);
+            self.is_shown = true;
         }
     }
 }

@@ -28,7 +28,7 @@ Examples:
   admitd check --state state/ manifests/
 
   # Check a chart against a cluster, which is only read
-  helm template shop ./chart -n shop | admitd check --kubeconfig ~/.kube/config -n shop -
+  helm template shop ./chart -n shop | admitd check --kubeconfig ~/.kube/config --default-namespace shop -
 
   # See which plugin, webhook or policy changes which field
   admitd check --state state/ --explain pod.yaml
@@ -36,8 +36,24 @@ Examples:
   # See what a new policy would break
   admitd check --existing --kubeconfig ~/.kube/config --state new-policy.yaml
 
+  # See what an upgrade of the cluster would break
+  admitd check --existing --kubeconfig ~/.kube/config --kubernetes-version 1.34,1.37
+
   # Write a report for CI, as another user and without calling webhooks
   admitd check --state state/ --as ci --as-group deployers --no-webhooks -o junit manifests/ > report.xml";
+
+pub(super) const TEST: &str = "\
+Exit codes:
+  0  Every case passes
+  1  A case fails
+  2  A file cannot be read, a case cannot be decided, or there is no test
+
+Examples:
+  # Run every NAME.test.yaml under a folder, and name what the cases leave untested
+  admitd test --coverage policies/
+
+  # Write what happens into the cases that expect something else, or nothing yet
+  admitd test --update policies/images.test.yaml";
 
 pub(super) const SNAPSHOT: &str = "\
 Examples:

@@ -10,6 +10,7 @@ mod normalize;
 mod protobuf;
 mod rewrite;
 mod scalar;
+mod strategic;
 mod structural;
 mod table;
 #[cfg(test)]

@@ -5,12 +5,17 @@ use std::io;
 
 use anstyle::Style;
 
-use super::{GREEN, Page, RED};
+use super::page::{GREEN, Page, RED};
 use crate::manifest::to_yaml;
 use crate::object::patch::{Operation, diff};
 use crate::object::{Value, quote};
 
-pub(super) fn write(page: &mut Page, depth: usize, before: &Value, after: &Value) -> io::Result<()> {
+pub(in crate::check) fn write(
+    page: &mut Page,
+    depth: usize,
+    before: &Value,
+    after: &Value,
+) -> io::Result<()> {
     // Each path counts list items as the operations before it leave them.
     let mut document = before.clone();
     for operation in diff(before, after) {
@@ -46,7 +51,9 @@ fn exchange(
             return exchange(items.make_mut().get_mut(index)?, deeper, new, removes, path);
         }
         let old = (removes && index < items.len()).then(|| items.remove(index));
-        new.into_iter().for_each(|new| items.insert(index, new));
+        if let Some(new) = new {
+            items.insert(index, new);
+        }
         return old;
     }
     _ = match path.as_str() {

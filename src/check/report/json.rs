@@ -4,11 +4,14 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use serde::Serialize;
+use serde_json::json;
 
-use super::Report;
 use crate::admission::{Denial, Step};
-use crate::check::finding::{Creation, Finding, Judgement, Subject, Summary, Verdict};
+use crate::check::compare::{Difference, Side};
+use crate::check::finding::{Creation, Finding};
 use crate::check::input::Source;
+use crate::check::judgement::{self, Audit, Judgement, Remark, Subject, Verdict};
+use crate::check::summary::{Run, Summary};
 use crate::object::{Text, Value, patch, visible_json};
 
 #[derive(Serialize)]
@@ -23,7 +26,11 @@ struct Object<'a> {
     source: &'a Source,
     #[serde(flatten)]
     answer: Answer<'a>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    unchanged: bool,
     creates: Vec<Created<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    differences: Vec<serde_json::Value>,
 }
 
 #[derive(Serialize)]
@@ -31,6 +38,8 @@ struct Created<'a> {
     controller: &'a str,
     wanted: i64,
     admitted: i64,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    stalls: bool,
     #[serde(flatten)]
     answer: Answer<'a>,
 }
@@ -46,6 +55,12 @@ struct Answer<'a> {
     cause: Option<&'a str>,
     violations: Vec<Violation<'a>>,
     warnings: Vec<&'a String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warning_lines: Vec<&'a Remark>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    audits: &'a [Audit],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hint: Option<&'a str>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     audit_annotations: &'a BTreeMap<String, String>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -63,6 +78,8 @@ struct Violation<'a> {
     code: i32,
     reason: &'a str,
     message: &'a str,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    causes: &'a [Remark],
 }
 
 #[derive(Serialize)]
@@ -85,38 +102,66 @@ struct Explained<'a> {
     patch: Option<Vec<patch::Operation>>,
 }
 
-pub(super) fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
-    let document =
-        Document { objects: report.findings.iter().map(object).collect(), summary: report.summary };
+pub(super) fn write(out: &mut impl Write, run: &Run) -> io::Result<()> {
+    let document = Document { objects: run.findings.iter().map(object).collect(), summary: &run.summary };
     writeln!(out, "{}", visible_json(serde_json::to_string_pretty(&document)?))
 }
 
 fn object(finding: &Finding) -> Object<'_> {
-    let created = finding.creations.iter().map(|Creation { judgement, controller, wanted, admitted }| {
-        Created { controller, wanted: *wanted, admitted: *admitted, answer: answer(finding, judgement) }
+    let created = finding.creations.iter().map(|creation| {
+        let Creation { ref judgement, controller, wanted, admitted, stalls } = *creation;
+        Created { controller, wanted, admitted, stalls, answer: answer(finding, judgement) }
     });
-    let answer = Answer { verdict: finding.verdict(), ..answer(finding, &finding.own) };
-    Object { source: &finding.source, answer, creates: created.collect() }
+    Object {
+        source: &finding.source,
+        answer: Answer { verdict: finding.verdict(), ..answer(finding, &finding.own) },
+        unchanged: finding.is_unchanged,
+        creates: created.collect(),
+        differences: finding.differences.iter().map(difference).collect(),
+    }
 }
 
 fn answer<'a>(finding: &'a Finding, judgement: &'a Judgement) -> Answer<'a> {
+    let steps: Vec<_> = judgement.steps.iter().map(explained).collect();
     Answer {
         subject: &judgement.subject,
         operation: judgement.operation.as_str(),
         verdict: judgement.verdict,
         cause: judgement.cause.as_deref(),
-        violations: judgement.denials.iter().map(violation).collect(),
-        warnings: finding.warnings(judgement).collect(),
+        violations: judgement.violations.iter().map(violation).collect(),
+        warnings: finding.warnings(judgement).map(|warning| &warning.message).collect(),
+        warning_lines: finding.warnings(judgement).filter(|warning| warning.line.is_some()).collect(),
+        audits: &judgement.audits,
+        hint: judgement.hint.as_deref(),
         audit_annotations: &judgement.audit_annotations,
         webhooks_left_out: &judgement.webhooks_left_out,
-        explanation: (judgement.explanation.as_ref())
-            .map(|(steps, object)| Explanation { steps: steps.iter().map(explained).collect(), object }),
+        explanation: if steps.is_empty() {
+            None
+        } else {
+            Some(Explanation { steps, object: &judgement.result })
+        },
     }
 }
 
-fn violation(Denial { status, plugin, source, phase }: &Denial) -> Violation<'_> {
-    let (code, reason, message) = (status.code, &status.reason, &status.message);
-    Violation { plugin, source, phase: phase.as_str(), code, reason, message }
+fn violation(judgement::Violation { denial, causes }: &judgement::Violation) -> Violation<'_> {
+    let Denial { status, plugin, source, phase } = denial;
+    let phase = phase.as_str();
+    Violation {
+        plugin,
+        source,
+        phase,
+        code: status.code,
+        reason: &status.reason,
+        message: &status.message,
+        causes,
+    }
+}
+
+fn difference(Difference { from, to, results }: &Difference) -> serde_json::Value {
+    let side = |it: &Side| json!({"version": it.version, "verdict": it.verdict, "onlyHere": it.only_here});
+    let results =
+        results.iter().map(|(kind, old, new)| json!({"kind": kind, "patch": patch::diff(old, new)}));
+    json!({"from": side(from), "to": side(to), "results": Vec::from_iter(results)})
 }
 
 fn explained(step: &Step) -> Explained<'_> {

@@ -1,59 +1,90 @@
-//! `-o junit`: a test case for each object, which fails if it is denied and errs if it is undecided.
+//! `-o junit`: a test case for each object or case, which fails if it is denied and errs if it is undecided.
 
-use std::fmt::{self, Display, Write as _};
+use std::fmt::Display;
 use std::io::{self, Write};
 
-use super::{Page, Report, text};
-use crate::check::finding::{Finding, Summary, Verdict};
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite, XmlString};
 
-pub(super) fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
-    let Summary { objects, denied, undecided, skipped, webhooks_left_out, .. } = report.summary;
-    let counts = format!(r#"tests="{objects}" failures="{denied}" errors="{undecided}" skipped="{skipped}""#);
-    writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
-    writeln!(out, "<testsuites {counts}>\n  <testsuite name=\"admitd check\" {counts}>")?;
-    report.findings.iter().try_for_each(|finding| test_case(out, finding))?;
-    if !webhooks_left_out.is_empty() {
-        let names: Vec<_> = webhooks_left_out.iter().map(|name| name.as_str()).collect();
-        writeln!(out, "    <system-out>webhooks left out: {}</system-out>", escaped(names.join(", ")))?;
-    }
-    writeln!(out, "  </testsuite>\n</testsuites>")
+use super::page::plain_text;
+use super::{Layout, text};
+use crate::check::compare::Difference;
+use crate::check::finding::Finding;
+use crate::check::input::Source;
+use crate::check::judgement::Verdict;
+use crate::check::summary::Run;
+use crate::object::visible;
+
+pub(super) fn write_run(out: &mut impl Write, run: &Run, layout: Layout) -> io::Result<()> {
+    let cases = run.findings.iter().map(|finding| case_of(finding, layout)).collect::<io::Result<_>>()?;
+    write(out, "admitd check", cases, &plain_text(|page| text::caveats(page, &run.summary))?)
 }
 
-fn test_case(out: &mut impl Write, finding: &Finding) -> io::Result<()> {
-    let file = escaped(finding.source.file.as_deref().unwrap_or("cluster"));
-    write!(out, r#"    <testcase name="{}" classname="{file}""#, escaped(&finding.own.subject))?;
-    finding.source.line.iter().try_for_each(|line| write!(out, r#" file="{file}" line="{line}""#))?;
-
-    let mut details = Vec::new();
-    text::details(&mut Page::new(&mut details, false), 1, finding)?;
-    let element = match finding.verdict() {
-        Verdict::Admitted if details.is_empty() => return writeln!(out, "/>"),
-        Verdict::Admitted => "system-out",
-        Verdict::Skipped => "skipped",
-        Verdict::Denied => "failure",
-        Verdict::Undecided => "error",
+fn case_of(finding: &Finding, layout: Layout) -> io::Result<TestCase> {
+    let status = match finding.verdict() {
+        _ if finding.differences.iter().any(Difference::breaks) => {
+            TestCaseStatus::non_success(NonSuccessKind::Failure)
+        }
+        _ if !finding.differences.is_empty() => TestCaseStatus::success(),
+        Verdict::Admitted => TestCaseStatus::success(),
+        Verdict::Skipped => TestCaseStatus::skipped(),
+        Verdict::Denied => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        Verdict::Undecided => TestCaseStatus::non_success(NonSuccessKind::Error),
     };
-    write!(out, ">\n      <{element}")?;
     let cause = finding.judgements().find_map(|judgement| judgement.cause.as_ref());
-    let denial = finding.judgements().find_map(|judgement| judgement.denials.first());
-    if let Some(message) = cause.or(denial.map(|denial| &denial.status.message)) {
-        write!(out, r#" message="{}""#, escaped(message))?;
-    }
-    let (source, details) = (escaped(&finding.source), escaped(String::from_utf8_lossy(&details)));
-    writeln!(out, ">{source}\n{details}</{element}>\n    </testcase>")
+    let denial = finding.judgements().find_map(|judgement| judgement.denials().next());
+    let message = cause.or(denial.map(|denial| &denial.status.message)).map_or("", String::as_str);
+    let details = plain_text(|page| text::details(page, finding, layout))?;
+    Ok(case(&finding.own.subject, &finding.source, status, message, &details))
 }
 
-/// XML cannot hold most control characters at all, so those are spelled out.
-fn escaped(text: impl Display) -> impl Display {
-    fmt::from_fn(move |out| {
-        text.to_string().chars().try_for_each(|character| match character {
-            '&' => out.write_str("&amp;"),
-            '<' => out.write_str("&lt;"),
-            '>' => out.write_str("&gt;"),
-            '"' => out.write_str("&quot;"),
-            '\n' => out.write_char('\n'),
-            ..='\x1f' | '\u{fffe}' | '\u{ffff}' => write!(out, "{}", character.escape_default()),
-            _ => out.write_char(character),
-        })
-    })
+/// `details` are the lines of a page.
+pub(in crate::check) fn case(
+    name: impl Display,
+    source: &Source,
+    mut status: TestCaseStatus,
+    message: &str,
+    details: &str,
+) -> TestCase {
+    let details =
+        if details.is_empty() { None } else { Some(lines(&format!("{}\n{details}", visible(source)))) };
+    let mut output = None;
+    if matches!(status, TestCaseStatus::Success { .. }) {
+        output = details;
+    } else {
+        status.set_message(attribute(message)).set_description(details.unwrap_or_else(|| "".into()));
+    }
+    let mut case = TestCase::new(attribute(name), status);
+    let file = attribute(source.file.as_deref().unwrap_or("cluster"));
+    if let Some(line) = source.line {
+        case.extra.extend([("file".into(), file.clone()), ("line".into(), line.to_string().into())]);
+    }
+    case.classname = Some(file);
+    case.system_out = output;
+    case
+}
+
+pub(in crate::check) fn write(
+    out: &mut impl Write,
+    name: &str,
+    cases: Vec<TestCase>,
+    remarks: &str,
+) -> io::Result<()> {
+    let mut suite = TestSuite::new(name);
+    suite.add_test_cases(cases);
+    if !remarks.is_empty() {
+        suite.set_system_out(lines(remarks));
+    }
+    let mut report = Report::new(name);
+    report.add_test_suite(suite);
+    out.write_all(report.to_string().map_err(io::Error::other)?.as_bytes())
+}
+
+/// A parser would turn a line break into a blank, and a terminal would obey the other control characters.
+fn attribute(text: impl Display) -> XmlString {
+    lines(&visible(text).to_string())
+}
+
+/// XML cannot hold these two at all.
+fn lines(text: &str) -> XmlString {
+    text.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}").into()
 }

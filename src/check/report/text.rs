@@ -1,32 +1,37 @@
 //! The report for a person: a line for each object, its violations below, and a summary.
 
-use std::fmt::{self, Display};
+use std::collections::BTreeSet;
 use std::io;
 
 use anstyle::Style;
 
-use super::{BOLD, DIM, GREEN, Page, RED, Report, YELLOW, actor, explain};
+use super::page::{BOLD, DIM, GREEN, PLAIN, Page, RED, YELLOW, counted};
+use super::{Layout, actor, diff, explain};
 use crate::admission::Operation;
-use crate::check::finding::{Creation, Finding, Judgement, Summary, Verdict};
+use crate::check::compare::Difference;
+use crate::check::finding::{Creation, Finding};
+use crate::check::judgement::{Judgement, Verdict, Violation};
+use crate::check::summary::{Comparison, Run, Summary};
+use crate::object::Text;
 
-const PLAIN: Style = Style::new();
-
-pub(super) fn write(page: &mut Page, report: &Report) -> io::Result<()> {
-    let mut is_first = true;
-    for finding in report.findings {
-        if !report.quiet || finding.verdict() != Verdict::Admitted || finding.warning_count() > 0 {
+pub(super) fn write(page: &mut Page, run: &Run, layout: Layout) -> io::Result<()> {
+    let mut is_empty = true;
+    for finding in &run.findings {
+        let has_remarks = finding.judgements().any(|it| finding.has_remarks(it));
+        if !layout.quiet || has_remarks || !finding.differences.is_empty() {
             heading(page, finding)?;
-            details(page, 1, finding)?;
-            is_first = false;
+            details(page, finding, layout)?;
+            is_empty = false;
         }
     }
-    if !is_first {
+    if !is_empty {
         page.line(0, &[])?;
     }
-    summary(page, report.summary)
+    caveats(page, &run.summary)?;
+    totals(page, &run.summary)
 }
 
-fn word(verdict: Verdict) -> (Style, &'static str) {
+pub(super) fn word(verdict: Verdict) -> (Style, &'static str) {
     match verdict {
         Verdict::Admitted => (GREEN, "admitted"),
         Verdict::Skipped => (YELLOW, "skipped"),
@@ -35,21 +40,20 @@ fn word(verdict: Verdict) -> (Style, &'static str) {
     }
 }
 
-fn counted(count: impl Display, noun: &str) -> impl Display {
-    let count = count.to_string();
-    fmt::from_fn(move |out| write!(out, "{count} {noun}{}", if count == "1" { "" } else { "s" }))
-}
-
 fn heading(page: &mut Page, finding: &Finding) -> io::Result<()> {
     let (style, verdict) = word(finding.verdict());
     let mut more = String::new();
-    if finding.own.operation == Operation::Update {
+    if let Some(last) = finding.differences.last() {
+        more += &format!(" by {}", last.to.version);
+    } else if finding.is_unchanged {
+        more += " as unchanged";
+    } else if finding.own.operation == Operation::Update {
         more += " as an update";
     }
-    if finding.verdict() == Verdict::Admitted && !finding.creations.is_empty() {
-        let made =
-            finding.creations.iter().map(|it| counted(it.wanted, &it.judgement.subject.kind).to_string());
-        more += &format!(", with {}", made.collect::<Vec<_>>().join(", "));
+    let made = finding.creations.iter().filter(|it| it.wanted > 0 && finding.verdict() == Verdict::Admitted);
+    let made: Vec<_> = made.map(|it| counted(it.wanted, &it.judgement.subject.kind).to_string()).collect();
+    if !made.is_empty() {
+        more += &format!(", with {}", made.join(", "));
     }
     let place = format!("{}: ", finding.source);
     page.line(
@@ -59,64 +63,126 @@ fn heading(page: &mut Page, finding: &Finding) -> io::Result<()> {
 }
 
 /// All that there is to say about an object and about what it creates.
-pub(super) fn details(page: &mut Page, depth: usize, finding: &Finding) -> io::Result<()> {
-    remarks(page, depth, &finding.own, finding.warnings(&finding.own))?;
+pub(super) fn details(page: &mut Page, finding: &Finding, layout: Layout) -> io::Result<()> {
+    if !finding.differences.is_empty() {
+        return finding.differences.iter().try_for_each(|it| difference(page, it));
+    }
+    remarks(page, 1, finding, &finding.own, layout)?;
     for creation in &finding.creations {
-        let judgement = &creation.judgement;
-        if judgement.verdict != Verdict::Admitted
-            || finding.warnings(judgement).next().is_some()
-            || judgement.explanation.is_some()
-        {
-            creation_heading(page, depth, creation)?;
-            remarks(page, depth + 1, judgement, finding.warnings(judgement))?;
+        if finding.has_remarks(&creation.judgement) || !creation.judgement.steps.is_empty() {
+            creation_heading(page, creation)?;
+            remarks(page, 2, finding, &creation.judgement, layout)?;
         }
     }
     Ok(())
 }
 
-fn creation_heading(page: &mut Page, depth: usize, creation: &Creation) -> io::Result<()> {
-    let Creation { judgement, controller, wanted, admitted } = creation;
+pub(super) fn difference(page: &mut Page, Difference { from, to, results }: &Difference) -> io::Result<()> {
+    for side in [from, to] {
+        let (style, verdict) = word(side.verdict);
+        page.line(1, &[(BOLD, &side.version), (PLAIN, &": "), (style, &verdict)])?;
+        side.only_here.iter().try_for_each(|remark| page.line(2, &[(PLAIN, remark)]))?;
+    }
+    for (kind, before, after) in results {
+        page.line(2, &[(PLAIN, &format_args!("the {kind} differs:"))])?;
+        diff::write(page, 3, before, after)?;
+    }
+    Ok(())
+}
+
+fn creation_heading(page: &mut Page, creation: &Creation) -> io::Result<()> {
+    let Creation { judgement, controller, wanted, admitted, stalls } = creation;
     let (style, verdict) = word(judgement.verdict);
     let share = match judgement.verdict {
         Verdict::Admitted if *wanted == 0 => "none for now".to_owned(),
         Verdict::Admitted => format!("{wanted} {verdict}"),
+        _ if *stalls => format!("the rolling update is stalled at {admitted} of {wanted}"),
         _ => format!("{} of {wanted} {verdict}", wanted - admitted),
     };
     let subject = format!("{} {}", judgement.subject.kind, judgement.subject.name);
-    page.line(depth, &[(BOLD, &subject), (PLAIN, &format_args!(", by {controller}: ")), (style, &share)])
+    page.line(1, &[(BOLD, &subject), (PLAIN, &format_args!(", by {controller}: ")), (style, &share)])
 }
 
-fn remarks<'a>(
+fn remarks(
     page: &mut Page,
     depth: usize,
-    judgement: &Judgement,
-    mut warnings: impl Iterator<Item = &'a String>,
+    finding: &Finding,
+    of: &Judgement,
+    layout: Layout,
 ) -> io::Result<()> {
-    if let Some(cause) = &judgement.cause {
-        let (style, label) =
-            if judgement.verdict == Verdict::Skipped { (YELLOW, "note") } else { (RED, "error") };
-        page.message(depth, style, &label, cause)?;
+    match &of.cause {
+        Some(cause) if of.verdict == Verdict::Skipped => page.message(depth, YELLOW, &"note", cause)?,
+        Some(cause) => page.message(depth, RED, &"error", cause)?,
+        None => {}
     }
-    for denial in &judgement.denials {
-        page.message(depth, RED, &actor(&denial.plugin, &denial.source), &denial.status.message)?;
+    for Violation { denial, causes } in &of.violations {
+        let actor = actor(&denial.plugin, &denial.source);
+        if causes.is_empty() {
+            page.message(depth, RED, &actor, &denial.status.message)?;
+        } else {
+            page.message(
+                depth,
+                RED,
+                &actor,
+                &format!("{} {:?} is invalid", of.subject.kind, of.subject.name),
+            )?;
+            causes.iter().try_for_each(|cause| page.line(depth + 1, &[(PLAIN, cause)]))?;
+        }
     }
-    judgement.hint().iter().try_for_each(|hint| page.message(depth, DIM, &"hint", hint))?;
-    warnings.try_for_each(|warning| page.message(depth, YELLOW, &"warning", warning))?;
-    judgement.explanation.iter().try_for_each(|(steps, _)| explain::write(page, depth, steps))
+    if let Some(hint) = &of.hint {
+        page.message(depth, DIM, &"hint", hint)?;
+    }
+    for warning in finding.warnings(of) {
+        page.message(depth, YELLOW, &"warning", &warning.to_string())?;
+    }
+    for audit in &of.audits {
+        page.message(depth, YELLOW, &"audit", &audit.to_string())?;
+    }
+    explain::write(page, depth, of, layout.every_step)
 }
 
-fn summary(page: &mut Page, summary: &Summary) -> io::Result<()> {
-    let Summary { objects, admitted, denied, undecided, skipped, violations, warnings, .. } = *summary;
-    if !summary.webhooks_left_out.is_empty() {
-        let names: Vec<_> = summary.webhooks_left_out.iter().map(|name| name.as_str()).collect();
-        page.message(0, YELLOW, &"webhooks left out", &names.join(", "))?;
+/// What the run has not judged.
+pub(super) fn caveats(page: &mut Page, summary: &Summary) -> io::Result<()> {
+    for warning in &summary.not_enforced {
+        page.message(0, YELLOW.bold(), &"warning", warning)?;
     }
-    let mut text = format!("{}: {admitted} admitted, {denied} denied", counted(objects, "object"));
-    for (count, verdict) in [(undecided, "undecided"), (skipped, "skipped")] {
-        text.extend((count > 0).then(|| format!(", {count} {verdict}")));
+    let mut list = |label: &str, names: &BTreeSet<Text>| {
+        let names: Vec<_> = names.iter().map(Text::as_str).collect();
+        if names.is_empty() { Ok(()) } else { page.message(0, YELLOW, &label, &names.join(", ")) }
+    };
+    list("webhooks left out", &summary.webhooks_left_out)?;
+    list("only the metadata is validated of", &summary.only_metadata_validated)
+}
+
+pub(super) fn totals(page: &mut Page, summary: &Summary) -> io::Result<()> {
+    let Summary { admitted, denied, undecided, skipped, .. } = *summary;
+    let mut text = format!("{}: ", counted(summary.objects, "object"));
+    let mut is_bad = denied + undecided > 0;
+    if let Some(Comparison { versions, differing, breaking }) = &summary.comparison {
+        page.line(0, &[(DIM, &format_args!("as Kubernetes {}", versions.join(", ")))])?;
+        text += &format!("{differing} differ, {breaking} no longer admitted");
+        is_bad = *breaking > 0;
+    } else {
+        page.line(0, &[(DIM, &format_args!("as Kubernetes {}", summary.kubernetes_version))])?;
+        text += &format!("{admitted} admitted, {denied} denied");
+        for (count, verdict) in [(undecided, "undecided"), (skipped, "skipped")] {
+            if count > 0 {
+                text += &format!(", {count} {verdict}");
+            }
+        }
+        let counts = [
+            (summary.violations, "violation"),
+            (summary.warnings, "warning"),
+            (summary.audits, "audit failure"),
+        ];
+        for (count, noun) in counts.into_iter().filter(|(count, _)| *count > 0) {
+            text += &format!("; {}", counted(count, noun));
+        }
     }
-    for (count, noun) in [(violations, "violation"), (warnings, "warning")] {
-        text.extend((count > 0).then(|| format!("; {}", counted(count, noun))));
+    match summary.not_enforced.len() {
+        0 => {}
+        1 => text += "; 1 policy is not enforced",
+        count => text += &format!("; {count} policies are not enforced"),
     }
-    page.line(0, &[(if denied + undecided > 0 { RED } else { GREEN }.bold(), &text)])
+    page.line(0, &[(if is_bad { RED } else { GREEN }.bold(), &text)])
 }

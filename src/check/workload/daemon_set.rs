@@ -1,4 +1,4 @@
-//! A DaemonSet's Pods: one for each Node that takes them, and one if the state has no such Node.
+//! A DaemonSet's Pods: one for each Node that takes them, or as many as its status says, and at least one.
 
 use super::{Batch, pod, template_hash};
 use crate::check::world::World;
@@ -24,12 +24,13 @@ pub(super) async fn pods(set: &Value, world: &World) -> Result<Batch, LiveError>
     tolerate_node_conditions(&mut pod["spec"]);
 
     let mut nodes = world.with_all(&[NODE], "").await?.all(&NODE.key);
+    let scheduled = set["status"]["desiredNumberScheduled"].as_i64().filter(|_| nodes.is_empty());
     nodes.retain(|node| takes(node, &pod["spec"]));
     let node = nodes.first().map_or("node", |node| node.name());
     let term = document!({"matchFields": [{"key": "metadata.name", "operator": "In", "values": [node]}]});
     pod["spec"]["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"] =
         document!({"nodeSelectorTerms": [term]});
-    Ok(Batch { object: pod, controller: CONTROLLER, count: nodes.len().max(1) as i64 })
+    Ok(Batch::of_pods(pod, CONTROLLER, scheduled.unwrap_or(nodes.len() as i64).max(1)))
 }
 
 fn tolerate_node_conditions(spec: &mut Value) {

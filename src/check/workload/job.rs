@@ -7,17 +7,22 @@ pub(super) const CONTROLLER: &str = "job-controller";
 const INDEX: &str = "batch.kubernetes.io/job-completion-index";
 const INDEX_VARIABLE: &str = "JOB_COMPLETION_INDEX";
 /// One time of a run for every check, so that two reports agree. A Job is named after its minutes since 1970.
-const RUN: (&str, u32) = ("2030-01-01T00:00:00Z", 31_557_600);
+const RUN_TIME: &str = "2030-01-01T00:00:00Z";
+const RUN_MINUTES: u32 = 31_557_600;
 
 pub(super) fn pods(job: &Value) -> Option<Batch> {
-    let (spec, mut pod) = (&job["spec"], pod(job));
+    if has_finished(job) {
+        return None;
+    }
+    let spec = &job["spec"];
+    let mut pod = pod(job);
     pod["metadata"]["finalizers"].make_list().push("batch.kubernetes.io/job-tracking".into());
     if spec["completionMode"].text() == "Indexed" {
         give_first_index(&mut pod, job.name());
     }
     let at_once = spec["parallelism"].as_i64().unwrap_or(1);
     let count = spec["completions"].as_i64().map_or(at_once, |completions| completions.min(at_once)).max(0);
-    (!has_finished(job)).then_some(Batch { object: pod, controller: CONTROLLER, count })
+    Some(Batch::of_pods(pod, CONTROLLER, count).unless(spec["suspend"].is_true()))
 }
 
 fn give_first_index(pod: &mut Value, job: &str) {
@@ -38,7 +43,8 @@ fn give_first_index(pod: &mut Value, job: &str) {
 
 pub(super) fn next_run(cron_job: &Value) -> Batch {
     let mut job = from_template("batch/v1", "Job", &cron_job["spec"]["jobTemplate"], cron_job);
-    job["metadata"]["name"] = format!("{}-{}", cron_job.name(), RUN.1).into();
-    job["metadata"]["annotations"]["batch.kubernetes.io/cronjob-scheduled-timestamp"] = RUN.0.into();
-    Batch { object: job, controller: "cronjob-controller", count: 1 }
+    job["metadata"]["name"] = format!("{}-{RUN_MINUTES}", cron_job.name()).into();
+    job["metadata"]["annotations"]["batch.kubernetes.io/cronjob-scheduled-timestamp"] = RUN_TIME.into();
+    Batch::new(job, "cronjob-controller", 1, "spec.jobTemplate.")
+        .unless(cron_job["spec"]["suspend"].is_true())
 }

@@ -1,6 +1,7 @@
 //! What Kubernetes' controllers create for each kind of workload.
 
 mod daemon_set;
+mod deployment;
 mod job;
 mod stateful_set;
 
@@ -15,6 +16,25 @@ pub(super) struct Batch {
     pub(super) object: Value,
     pub(super) controller: &'static str,
     pub(super) count: i64,
+    /// Where the owner has the objects' fields, such as `spec.template.`.
+    pub(super) path: String,
+    /// If there are none for now, when there will be.
+    pub(super) when: &'static str,
+}
+
+impl Batch {
+    fn new(object: Value, controller: &'static str, count: i64, path: impl Into<String>) -> Self {
+        Self { object, controller, count, path: path.into(), when: "once scaled up" }
+    }
+
+    fn of_pods(pod: Value, controller: &'static str, count: i64) -> Self {
+        Self::new(pod, controller, count, "spec.template.")
+    }
+
+    /// None are created while the owner is suspended or paused.
+    fn unless(self, is_held: bool) -> Self {
+        if is_held { Self { count: 0, when: "once resumed", ..self } } else { self }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -52,9 +72,9 @@ pub(super) fn creates_objects(object: &Value) -> bool {
 
 /// What is created directly for a stored object.
 pub(super) async fn batches(owner: &Value, world: &World) -> Result<Vec<Batch>, LiveError> {
-    let pods = |controller| vec![Batch { object: pod(owner), controller, count: replicas(owner) }];
+    let pods = |controller| vec![Batch::of_pods(pod(owner), controller, replicas(owner))];
     Ok(match Workload::of(owner) {
-        Some(Workload::Deployment) => vec![replica_set(owner)],
+        Some(Workload::Deployment) => vec![deployment::replica_set(owner)],
         Some(Workload::ReplicaSet) => pods("replicaset-controller"),
         Some(Workload::ReplicationController) => pods("replication-controller"),
         Some(Workload::StatefulSet) => stateful_set::claims_and_pods(owner, world).await?,
@@ -77,7 +97,7 @@ pub(super) fn running_pods(owner: &Value) -> Option<Batch> {
         Workload::CronJob | Workload::Pod => return None,
     };
     let count = owner["status"][field].as_i64().filter(|count| *count > 0)?;
-    Some(Batch { object: pod(owner), controller, count })
+    Some(Batch::of_pods(pod(owner), controller, count))
 }
 
 /// Whether a Pod or Job has run to its end.
@@ -92,7 +112,7 @@ pub(super) fn has_finished(object: &Value) -> bool {
     }
 }
 
-fn replicas(owner: &Value) -> i64 {
+pub(super) fn replicas(owner: &Value) -> i64 {
     owner["spec"]["replicas"].as_i64().unwrap_or(1).max(0)
 }
 
@@ -133,53 +153,33 @@ fn template_hash(owner: &Value) -> String {
     digits.filter_map(|rest| ALPHABET.get((rest % 10) as usize)).map(|byte| char::from(*byte)).collect()
 }
 
-fn replica_set(deployment: &Value) -> Batch {
-    let (spec, hash) = (&deployment["spec"], template_hash(deployment));
-    let (mut template, mut selector) = (spec["template"].clone(), spec["selector"].clone());
-    template["metadata"]["labels"]["pod-template-hash"] = hash.as_str().into();
-    selector["matchLabels"]["pod-template-hash"] = hash.as_str().into();
-
-    let mut set = from_template("apps/v1", "ReplicaSet", &template, deployment);
-    set["metadata"]["name"] = format!("{}-{hash}", deployment.name()).into();
-    let (desired, mut annotations) = (replicas(deployment), deployment["metadata"]["annotations"].clone());
-    annotations.remove(crate::object::secret::LAST_APPLIED);
-    for (key, value) in
-        [("revision", 1), ("desired-replicas", desired), ("max-replicas", desired + surge(deployment))]
-    {
-        annotations[format!("deployment.kubernetes.io/{key}").as_str()] = value.to_string().into();
+/// A number such as `maxSurge`, which may be a percentage of `total`.
+pub(super) fn scaled(amount: &Value, total: i64, rounds_up: bool) -> i64 {
+    match amount.text().strip_suffix('%').and_then(|number| number.parse::<u16>().ok()) {
+        Some(percent) => {
+            (total.saturating_mul(percent.into()).saturating_add(if rounds_up { 99 } else { 0 })) / 100
+        }
+        None => amount.as_i64().unwrap_or(0),
     }
-    set["metadata"]["annotations"] = annotations;
-    set["spec"] =
-        Value::object([("replicas", desired.into()), ("selector", selector), ("template", template)]);
-    if let Some(seconds) = spec.member("minReadySeconds") {
-        set["spec"]["minReadySeconds"] = seconds.clone();
-    }
-    Batch { object: set, controller: "deployment-controller", count: 1 }
 }
 
-fn surge(deployment: &Value) -> i64 {
-    let surge = &deployment["spec"]["strategy"]["rollingUpdate"]["maxSurge"];
-    let percent = surge.text().strip_suffix('%').and_then(|number| number.parse::<u16>().ok());
-    percent
-        .map_or(surge.as_i64().unwrap_or(0), |percent| (replicas(deployment) * i64::from(percent) + 99) / 100)
-}
-
-fn ephemeral_volumes(pod: &Value) -> impl Iterator<Item = &Value> {
-    pod["spec"]["volumes"].items().iter().filter(|volume| !volume["ephemeral"].is_null())
+fn ephemeral_volumes(pod: &Value) -> impl Iterator<Item = (usize, &Value)> {
+    pod["spec"]["volumes"].items().iter().enumerate().filter(|(_, volume)| !volume["ephemeral"].is_null())
 }
 
 fn ephemeral_claims(pod: &Value) -> Vec<Batch> {
     let name = match pod["metadata"]["generateName"].text() {
         prefix if !prefix.is_empty() && pod["spec"]["hostname"].text() != pod.name() => {
-            format!("{prefix}{}", super::finding::ANY_SUFFIX)
+            format!("{prefix}{}", super::judgement::ANY_SUFFIX)
         }
         _ => pod.name().to_owned(),
     };
-    let claim = |volume: &Value| {
+    let claim = |(index, volume): (usize, &Value)| {
         let template = &volume["ephemeral"]["volumeClaimTemplate"];
         let mut claim = from_template("v1", "PersistentVolumeClaim", template, pod);
         claim["metadata"]["name"] = format!("{name}-{}", volume["name"].text()).into();
-        Batch { object: claim, controller: "ephemeral-volume-controller", count: 1 }
+        let path = format!("spec.volumes[{index}].ephemeral.volumeClaimTemplate.");
+        Batch::new(claim, "ephemeral-volume-controller", 1, path)
     };
     // A Pod that a cluster has stored has its claims already.
     let is_new = pod["metadata"]["resourceVersion"].is_null();

@@ -19,20 +19,22 @@ pub(super) async fn claims_and_pods(set: &Value, world: &World) -> Result<Vec<Ba
         claims = world.with_all(&[CLAIM], set.namespace()).await?.list(&CLAIM.key, set.namespace());
     }
     let mut batches = Vec::new();
-    for template in templates {
+    for (index, template) in templates.iter().enumerate() {
         let prefix = format!("{}-{}-", template.name(), set.name());
         let present = claims.iter().filter_map(|claim| claim.name().strip_prefix(&prefix)?.parse().ok());
         let present: BTreeSet<i64> = present.filter(|ordinal| ordinals.contains(ordinal)).collect();
         if let Some(missing) = ordinals.clone().find(|ordinal| !present.contains(ordinal)) {
             let object = claim(set, template, format!("{prefix}{missing}"));
-            batches.push(Batch {
+            let count = replicas(set) - present.len() as i64;
+            batches.push(Batch::new(
                 object,
-                controller: CONTROLLER,
-                count: replicas(set) - present.len() as i64,
-            });
+                CONTROLLER,
+                count,
+                format!("spec.volumeClaimTemplates[{index}]."),
+            ));
         }
     }
-    batches.push(Batch { object: member(set, first), controller: CONTROLLER, count: replicas(set) });
+    batches.push(Batch::of_pods(member(set, first), CONTROLLER, replicas(set)));
     Ok(batches)
 }
 
@@ -47,7 +49,8 @@ fn claim(set: &Value, template: &Value, name: String) -> Value {
 }
 
 fn member(set: &Value, ordinal: i64) -> Value {
-    let (mut pod, name) = (pod(set), format!("{}-{ordinal}", set.name()));
+    let mut pod = pod(set);
+    let name = format!("{}-{ordinal}", set.name());
     pod["metadata"]["name"] = name.as_str().into();
     let labels = &mut pod["metadata"]["labels"];
     labels["statefulset.kubernetes.io/pod-name"] = name.as_str().into();

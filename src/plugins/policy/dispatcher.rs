@@ -10,8 +10,8 @@ use super::bound::{Bound, Policies};
 use super::definition::Policy;
 use super::metrics::Metrics;
 use super::static_manifests::load_static_manifests;
-use crate::admission::{Attributes, Context, Operation, Outcome, Plugin, Rejection, Step, Target};
-use crate::object::Value;
+use crate::admission::{Attributes, Context, Operation, Outcome, Plugin, PolicyRun, Rejection, Step, Target};
+use crate::object::{Text, Value};
 use crate::plugins::{Setup, SetupError};
 use crate::rules::conversion::{Conversions, Converter};
 use crate::rules::expressions::{Evaluator, Runner};
@@ -77,6 +77,17 @@ pub(super) enum MatchResult<'a, R> {
 impl<R> Pair<'_, R> {
     pub(super) fn policy(&self) -> &Arc<Policy<R>> {
         &self.bound.policy
+    }
+
+    /// A run in which every match condition holds and nothing fails.
+    pub(super) fn run(&self) -> PolicyRun {
+        PolicyRun {
+            policy: Text::new(&self.policy().name),
+            binding: self.binding.map(|binding| Text::new(&binding.name)).unwrap_or_default(),
+            mutates: false,
+            unmet_condition: None,
+            failures: Vec::new(),
+        }
     }
 
     pub(super) fn step<'c>(

@@ -2,6 +2,7 @@
 
 mod calls;
 mod connection;
+mod counted;
 mod direct;
 mod discovery;
 mod failure;
@@ -30,6 +31,7 @@ pub(crate) use self::watch::Mode;
 use self::watches::Watches;
 use super::{LiveError, State, Stored};
 use crate::object::Value;
+pub(crate) use counted::LISTS_USERS;
 
 /// One cluster, as the source of a [`State`].
 pub(crate) struct Cluster {

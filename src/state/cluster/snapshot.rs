@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use super::{Cluster, params};
 use crate::object::{GroupVersionKind, Value};
-use crate::state::{LiveError, State};
+use crate::state::kind::GroupKind;
+use crate::state::{LiveError, Origin, State, Stored};
 
 impl Cluster {
-    /// What plugins read of a loaded state, and the params of its policies, by kind, namespace and name.
+    /// What plugins read of a loaded state, the params of its policies and what its quotas count, by kind, namespace and name.
     pub(crate) async fn snapshot(&self, state: &State) -> Result<Vec<Value>, LiveError> {
         let (store, mut objects) = (state.store(), BTreeMap::new());
         let mut wanted = Vec::new();
@@ -25,6 +26,13 @@ impl Cluster {
                 name,
                 "this param is written without its data, so its policy may differ"
             );
+        }
+        // These come first, since they are whole.
+        for object in self.quotas_and_users(&store).await? {
+            wanted.push((
+                GroupKind::from(&GroupVersionKind::of(&object)),
+                Stored::new(object, Origin::Cluster),
+            ));
         }
         for kind in state.interests().into_iter().map(|interest| interest.kind.key) {
             // Static manifests belong to the configuration, with which the snapshot will be used.
@@ -49,6 +57,8 @@ fn without_secrets(object: &Value) -> Value {
     if is_secret(&object) {
         object.remove("data");
         object.remove("stringData");
+        // Any data would be a change.
+        object.remove("immutable");
         // kubectl and other tools keep a copy of the whole object in an annotation.
         if let Some(Value::Map(annotations)) = object["metadata"].member_mut("annotations") {
             annotations.retain(|key, _| key.starts_with("kubernetes.io/service-account."));

@@ -2,6 +2,7 @@
 
 mod changes;
 pub(crate) mod complete;
+mod layers;
 mod load;
 mod pipes;
 mod poller;
@@ -11,6 +12,7 @@ mod static_manifests;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use layers::{Layer, load_layers};
 pub(crate) use pipes::Pipes;
 pub(crate) use poller::Poller;
 pub(crate) use polling::Polling;

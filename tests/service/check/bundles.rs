@@ -5,19 +5,24 @@ use serde_json::{Value, json};
 use super::check;
 use crate::support::{WebhookServer, config_map, list, namespace, pod, policy, webhook_configuration};
 
-fn object(api_version: &str, kind: &str, name: &str, spec: Value) -> Value {
-    json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name, "namespace": "default"}, "spec": spec})
+pub(super) fn object(api_version: &str, kind: &str, name: &str, spec: Value) -> Value {
+    let mut object =
+        json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name, "namespace": "default"}});
+    if !spec.is_null() {
+        object["spec"] = spec;
+    }
+    object
 }
 
-fn template() -> Value {
+pub(super) fn template() -> Value {
     json!({"metadata": {"labels": {"app": "a"}}, "spec": pod("")["spec"]})
 }
 
-fn deployment(name: &str, replicas: u32) -> Value {
+pub(super) fn deployment(name: &str, replicas: u32) -> Value {
     object("apps/v1", "Deployment", name, json!({"replicas": replicas, "template": template()}))
 }
 
-fn quota(hard: Value) -> Value {
+pub(super) fn quota(hard: Value) -> Value {
     object("v1", "ResourceQuota", "q", json!({"hard": hard}))
 }
 

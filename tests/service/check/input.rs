@@ -12,6 +12,9 @@ spec:
   volumes: [{name: v, secret: {secretName: s, defaultMode: 256}}]
 ";
 
+/// Validation would warn of the label, on a line that differs.
+const FLAGS: &str = "--validate=ignore -o yaml";
+
 fn as_json() -> String {
     check("-o json --explain", CLEAN).json()["objects"][0]["object"].to_string()
 }
@@ -19,7 +22,7 @@ fn as_json() -> String {
 #[track_caller]
 fn assert_reads_as_clean(saved: impl AsRef<[u8]>) {
     assert_ne!(saved.as_ref(), CLEAN.as_bytes());
-    let (clean, saved) = (check("-o yaml", CLEAN), check("-o yaml", saved));
+    let (clean, saved) = (check(FLAGS, CLEAN), check(FLAGS, saved));
     assert!(clean.out.contains("defaultMode: 256"), "{}", clean.err);
     assert_eq!((saved.code, saved.out, saved.err), (0, clean.out, clean.err));
 }

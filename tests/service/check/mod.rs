@@ -1,12 +1,18 @@
 //! `admitd check`.
 
 mod bundles;
+mod cases;
+mod findings;
+mod helm;
 mod input;
 mod recordings;
+mod releases;
 mod reports;
+mod suites;
+mod updates;
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
@@ -23,6 +29,29 @@ impl Run {
     #[track_caller]
     fn json(&self) -> Value {
         serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("no report: {}", self.err))
+    }
+}
+
+/// Files to run a command among.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn with(files: impl IntoIterator<Item = (impl AsRef<Path>, impl AsRef<[u8]>)>) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        for (name, content) in files {
+            let path = folder.path(name);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, content).unwrap();
+        }
+        folder
+    }
+
+    fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn run(&self, arguments: &str) -> Run {
+        run(admitd().current_dir(&self.0).args(arguments.split_whitespace()), "")
     }
 }
 

@@ -30,6 +30,12 @@ fn the_explanation_shows_each_change_by_round() {
         [[mutating, binding], policy("no-team", "!has(object.metadata.labels)", json!({}))].concat();
     bundle.push(config_map("default"));
     insta::assert_snapshot!(check("--explain --quiet", list(&bundle)).out);
+    let all = check("--explain=all --quiet", list(&bundle)).out;
+    assert!(
+        all.contains("mutating, round 2")
+            && all.contains("skipped PersistentVolumeClaimResize: does not handle CREATE"),
+        "{all}"
+    );
 }
 
 #[test]
@@ -65,7 +71,7 @@ fn only_yaml_holds_a_secrets_values() {
         ["Zmlyc3Qtb25l", "second-one", "c2Vjb25kLW9uZQ", "earlier-one"]
             .map(|value| done.out.contains(value) || done.err.contains(value))
     };
-    assert_eq!(["text", "json", "junit"].map(shown), [[false; 4]; 3]);
+    assert_eq!(["text", "json", "junit", "sarif", "github"].map(shown), [[false; 4]; 5]);
     assert_eq!(shown("yaml"), [true, false, true, true]);
 }
 

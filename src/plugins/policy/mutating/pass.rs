@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::mutation::{Failure, Mutations};
-use crate::admission::{Attributes, Context, Outcome, Rejection, Status, Verdict};
+use crate::admission::{Attributes, Context, Outcome, PolicyRun, Rejection, Status, Verdict};
 use crate::object::{Text, Value};
 use crate::plugins::policy::binding::Binding;
 use crate::plugins::policy::dispatcher::{Agenda, MatchResult, NO_PARAMS, Pair};
@@ -109,6 +109,12 @@ impl<'a> Pass<'a> {
         };
         let run = (policy.name.clone(), binding.name.clone(), versioned.params["metadata"]["name"].to_text());
         let due = self.again.as_ref().is_none_or(|again| again.contains(&run));
+        if !matches!(met, Met::Failed(_)) {
+            context.note_run(|| {
+                let unmet_condition = if let Met::No(unmet) = &met { Some(unmet.0.clone()) } else { None };
+                PolicyRun { mutates: true, unmet_condition, ..pair.run() }
+            });
+        }
         let skipped = match met {
             Met::Failed(fault) => {
                 self.fail(pair, &fault.message, false, context);

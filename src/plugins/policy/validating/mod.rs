@@ -2,6 +2,7 @@
 //! gives the first denial.
 
 mod checks;
+mod runs;
 mod tally;
 
 use std::time::Instant;
@@ -13,7 +14,7 @@ use self::tally::Tally;
 use super::bound::Policies;
 use super::dispatcher::{Agenda, Dispatcher, MatchResult, NO_PARAMS};
 use super::metrics::Metrics;
-use crate::admission::{Attributes, Context, Outcome, Validating, Verdict};
+use crate::admission::{Attributes, Context, Outcome, PolicyRun, Validating, Verdict};
 use crate::plugins::Registration;
 use crate::rules::expressions::{Met, VersionedAttributes};
 
@@ -46,6 +47,7 @@ impl Dispatcher<Checks> {
                     continue;
                 }
                 MatchResult::Misconfigured(message) => {
+                    context.note_run(|| runs::misconfigured(&pair, &message));
                     tally.misconfigured(&pair, &message, context);
                     continue;
                 }
@@ -56,6 +58,7 @@ impl Dispatcher<Checks> {
                     conversions.check_deadline()?;
                     let message =
                         format!("failed to configure binding: failed to convert object version: {cause}");
+                    context.note_run(|| runs::misconfigured(&pair, &message));
                     tally.misconfigured(&pair, &message, context);
                     continue;
                 }
@@ -75,10 +78,13 @@ impl Dispatcher<Checks> {
                     Met::Yes => runner.run(policy, request, &versioned).await?,
                     Met::Failed(fault) => Findings::void(fault),
                     Met::No(unmet) => {
+                        context
+                            .note_run(|| PolicyRun { unmet_condition: Some(unmet.0.clone()), ..pair.run() });
                         pair.step(context, Outcome::Skipped, unmet);
                         continue;
                     }
                 };
+                context.note_run(|| runs::judged(&pair, binding, &findings));
                 tally.enforce(&pair, binding, findings, started, context);
             }
         }

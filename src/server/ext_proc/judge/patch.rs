@@ -4,6 +4,7 @@
 
 use super::{AuthorizedRequest, Forward, pin};
 use crate::admission::Status;
+use crate::api::ApiType;
 use crate::object::Value;
 use crate::object::patch::{self, ApplyError, Patch};
 use crate::server::ext_proc::request::{Format, PatchType};
@@ -15,7 +16,12 @@ impl AuthorizedRequest<'_> {
             PatchType::Json => self.json_patch(body).await,
             PatchType::Merge => self.merge_patch(Format::Json.read_object(body, self.built_in())?).await,
             PatchType::Strategic => {
-                self.strategic_patch(Format::Json.read_object(body, self.built_in())?).await
+                let changes = Format::Json.read_object(body, self.built_in())?;
+                match self.api_type.clone().filter(|api_type| !self.is_kubernetes() && !api_type.is_custom())
+                {
+                    Some(api_type) => self.own_strategic_patch(&api_type, &changes).await,
+                    None => self.strategic_patch(changes).await,
+                }
             }
             PatchType::Apply => self.apply(Format::Yaml.read_object(body, self.built_in())?).await,
         }
@@ -50,6 +56,16 @@ impl AuthorizedRequest<'_> {
             return Ok(self.forward_patch(PatchType::Merge, changes, &old, pinned));
         }
         Ok(Forward { pinned, ..self.forward_result(admitted, &old) })
+    }
+
+    /// For an API without dry runs. It need not know strategic patches, since it gets the result.
+    async fn own_strategic_patch(&mut self, api_type: &ApiType, changes: &Value) -> Result<Forward, Status> {
+        let old = self.stored().await?.ok_or_else(|| self.request.path.not_found())?;
+        pin::check(&changes["metadata"], &old, &self.request.path)?;
+        let patched =
+            api_type.patched(&old, changes).map_err(|error| Status::bad_request(error.to_string()))?;
+        let admitted = self.admit(patched, old.clone()).await?;
+        Ok(Forward { pinned: !pin::is_stated(&changes["metadata"]), ..self.forward_result(admitted, &old) })
     }
 
     /// A patch that is shaped like the object, pinned to `old`, or with none to the object's absence.
