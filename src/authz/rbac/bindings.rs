@@ -36,7 +36,8 @@ impl fmt::Display for Grant {
             let slash = if namespace.is_empty() { "" } else { "/" };
             format!("{} {}", object["kind"].text(), quote(&[name, slash, namespace].concat()))
         };
-        let (role, subject) = (&self.binding["roleRef"], &self.subject);
+        let role = &self.binding["roleRef"];
+        let subject = &self.subject;
         let home = if subject["kind"].text() == "ServiceAccount" { self.account_namespace() } else { "" };
         write!(
             formatter,

@@ -77,7 +77,8 @@ fn is_dump(role: &Stored) -> bool {
 /// The controller replaces an aggregating role's rules with those of the roles that it selects, directly or
 /// through others. A dump has that result already, and lacks only what hand-written roles bring.
 fn gather(root: &Stored, selected: &Selected) -> Vec<Value> {
-    let (mut lists, mut pending) = (Vec::new(), vec![root]);
+    let mut lists = Vec::new();
+    let mut pending = vec![root];
     let mut seen = HashSet::from_iter([root.name()]);
     while let Some(role) = pending.pop() {
         let counts = if is_dump(root) && role.name() != root.name() {

@@ -69,8 +69,8 @@ impl Metrics {
         let [name, step] = self.labels(hook);
         let operation = KeyValue::new("operation", operation.as_str());
         if let Some(error_type) = error_type {
-            let (error_type, code) =
-                (KeyValue::new("error_type", error_type), KeyValue::new("rejection_code", code));
+            let error_type = KeyValue::new("error_type", error_type);
+            let code = KeyValue::new("rejection_code", code);
             self.rejections.add(1, &[name.clone(), step.clone(), operation.clone(), error_type, code]);
         } else if failure.is_some() {
             self.failed_open.add(1, &self.labels(hook));

@@ -153,8 +153,8 @@ impl Reply {
             return None;
         }
         let status = &self.response["status"];
-        let (denied, reason) =
-            (format!("admission webhook {} denied the request", quote(webhook)), status["reason"].text());
+        let denied = format!("admission webhook {} denied the request", quote(webhook));
+        let reason = status["reason"].text();
         let message = match [status["message"].text(), reason].into_iter().find(|text| !text.is_empty()) {
             Some(explanation) => format!("{denied}: {explanation}"),
             None => format!("{denied} without explanation"),

@@ -161,7 +161,8 @@ pub(super) fn version_path(group: &str, version: &str) -> String {
 
 /// The collection in one namespace, or with none in the whole cluster.
 pub(super) fn collection_path(kind: &Kind, namespace: &str) -> String {
-    let (root, resource) = (version_path(&kind.key.group, &kind.version), escape(&kind.resource));
+    let root = version_path(&kind.key.group, &kind.version);
+    let resource = escape(&kind.resource);
     match namespace {
         "" => format!("{root}/{resource}"),
         _ => format!("{root}/namespaces/{}/{resource}", escape(namespace)),

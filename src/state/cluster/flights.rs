@@ -32,7 +32,8 @@ impl<K: Clone + Eq + Hash + Send + Sync + 'static, T: Clone + Send + Sync + 'sta
             Entry::Vacant(_) if is_full => return Err(Failure::Overloaded),
             Entry::Vacant(entry) => {
                 let (sender, outcome) = watch::channel(None);
-                let (flights, key) = (self.0.clone(), entry.key().clone());
+                let flights = self.0.clone();
+                let key = entry.key().clone();
                 tokio::spawn(async move {
                     let result = work.await;
                     // In this order, no caller that has seen the result can be given it again.

@@ -38,7 +38,8 @@ pub(super) async fn list(
     mut found: impl FnMut(Arrival),
 ) -> Result<Text, Failure> {
     let collection = collection_path(&shape.kind, namespace);
-    let (mut limit, mut next) = (PAGE_OBJECTS, String::new());
+    let mut limit = PAGE_OBJECTS;
+    let mut next = String::new();
     loop {
         let path = format!("{collection}?limit={limit}{next}");
         let text = match within(PAGE_TIMEOUT, connection.get(&path, shape.accept(true))).await {

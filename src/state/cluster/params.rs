@@ -39,7 +39,8 @@ impl Derived for References {
     ];
 
     fn derive(store: &Store) -> Self {
-        let (catalog, mut references) = (store.catalog(), Vec::new());
+        let catalog = store.catalog();
+        let mut references = Vec::new();
         for (policies, bindings) in POLICY_FAMILIES {
             references.extend(store.all(&bindings.key).iter().filter_map(|binding| {
                 let param_ref = binding["spec"].member("paramRef")?.clone();
