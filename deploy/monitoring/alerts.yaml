@@ -28,6 +28,10 @@ groups:
         expr: admitd_state_staleness_seconds > 120
         labels: {severity: warning}
         annotations: {summary: "admitd decides from {{ $labels.resource }} that are {{ $value | humanizeDuration }} old."}
+      - alert: AdmitdStateFilesStale
+        expr: admitd_state_file_staleness_seconds{source!="shadow"} > 120
+        labels: {severity: warning}
+        annotations: {summary: "The files of {{ $labels.source }} changed {{ $value | humanizeDuration }} ago, and are not loaded."}
       - alert: AdmitdStateRefused
         expr: increase(admitd_state_reloads_total{result="refused"}[15m]) > 0
         labels: {severity: warning}
