@@ -76,8 +76,9 @@ impl<'a> Pass<'a> {
                             }
                             Err(cause) => {
                                 agenda.conversions.check_deadline()?;
+                                let alone = Pair { bound: pair.bound, binding: None };
                                 self.fail(
-                                    &pair,
+                                    &alone,
                                     &format!("failed to configure policy: {cause}"),
                                     true,
                                     context,
