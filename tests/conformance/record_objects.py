@@ -3,10 +3,12 @@
 
 objects/normalized.json: objects generated from the schema table, and what enters admission.
 objects/prepared.json: the writes of objects/writes.yaml, what validators see, and Go's protobuf.
+A later release gets objects/1.N/, with the cases that the release before answers otherwise.
 """
 
 import argparse
 import base64
+import json
 import random
 import tempfile
 import time
@@ -18,13 +20,13 @@ from typing import Any
 
 import yaml
 
-from cluster import ApiServer, Etcd, stop
+from cluster import ApiServer, Etcd, release_on_path, stop
 from hooks import Hooks
 from record import must, plain_flags, slim, tap
-from recordings import write
+from recordings import ARBITRARY, write
+from releases import RELEASES, whole_table
 
 HERE = Path(__file__).resolve().parent
-TABLE = HERE.parent.parent / "src/api/release/tables/1.34/schema.txt"
 # For each scalar shape: its zero, then other values.
 SCALARS: dict[str, list[Any]] = {
     "bool": [False, True], "int32": [0, 7, -1], "int64": [0, 9007199254740993, -1], "float64": [0, 1.5, 2.0],
@@ -84,10 +86,10 @@ class Generator:
 
 
 def read_table() -> tuple[list[list[str]], dict[str, list[tuple[str, str]]]]:
-    head, *blocks = TABLE.read_text().split("\nstruct ")
-    resources = [line.split() for line in head.splitlines() if line.startswith("resource ")]
-    rows = ([line.split() for line in block.splitlines()] for block in blocks)
-    return resources, {first[0]: [(row[0], row[2]) for row in fields] for first, *fields in rows}
+    table = whole_table("schema", [release for release in RELEASES if release <= release_on_path()])
+    resources = [head.split() for head in table if head.startswith("resource ")]
+    rows = ([line.split() for line in block.splitlines()] for head, block in table.items() if head.startswith("struct "))
+    return resources, {first[1]: [(row[0], row[2]) for row in fields] for first, *fields in rows}
 
 
 class Taps:
@@ -155,6 +157,19 @@ class Taps:
         return {"stored": before.json(), "protobuf": base64.b64encode(encoded.content).decode()}
 
 
+def store(name: str, recording: dict) -> None:
+    def path(release: str) -> Path:
+        return HERE / "objects" / ("" if release == RELEASES[0] else release) / f"{name}.json"
+
+    def essence(case: dict) -> str:
+        return ARBITRARY.sub("*", json.dumps({key: value for key, value in case.items() if key != "protobuf"}, sort_keys=True))
+
+    earlier = {case["name"]: essence(case) for release in RELEASES if release < release_on_path()
+               for case in json.loads(path(release).read_text())["cases"]}
+    changed = [case for case in recording["cases"] if earlier.get(case["name"]) != essence(case)]
+    write(path(release_on_path()), recording | {"cases": changed})
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--random", type=int, default=0, help="also record this many random objects of each kind")
@@ -162,10 +177,10 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home, ExitStack() as cleanup:
         taps = Taps(Path(home), cleanup, options.flag)
-        write(HERE / "objects/normalized.json", {"cases": list(taps.normalized(options.random))})
+        store("normalized", {"cases": list(taps.normalized(options.random))})
         writes = yaml.safe_load((HERE / "objects/writes.yaml").read_text())
         state = [entry["create"] for entry in writes if entry["create"]["kind"] == "CustomResourceDefinition"]
-        write(HERE / "objects/prepared.json", {"state": state, "cases": list(taps.prepared(writes))})
+        store("prepared", {"state": state, "cases": list(taps.prepared(writes))})
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """How recordings are stored.
 
-cases/NAME.json is the oldest release's, whole. cases/1.N/NAME.json has the state of that release's run, and only those
+cases/NAME.json is the oldest release's, whole. 1.N/NAME.json has the state of that release's run, and only those
 cases that differ from the release before; `gone` names the ones that it no longer has. No file means no difference.
 """
 
@@ -8,7 +8,8 @@ import json
 import re
 from pathlib import Path
 
-RELEASES = sorted(folder.name for folder in (Path(__file__).resolve().parents[2] / "src/api/release/tables").iterdir())
+from releases import RELEASES
+
 # What differs between two runs of one server.
 ARBITRARY = re.compile(r'[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z|"resourceVersion": "\d+"'
                        r'|kube-api-access-\w{5}\b|127\.0\.0\.1:\d+|"(clusterIP|nodePort|healthCheckNodePort)": [^,}]+'
@@ -20,7 +21,7 @@ def release_of(recording: dict) -> str:
 
 
 def path_of(cases: Path, name: str, release: str) -> Path:
-    return cases / ("" if release == RELEASES[0] else release) / f"{name}.json"
+    return (cases if release == RELEASES[0] else cases.parent / release) / f"{name}.json"
 
 
 def write(path: Path, recording: dict) -> None:

@@ -54,7 +54,7 @@ requests:
           - {type: External, external: {metric: *metric, target: {type: Value, value: "3"}}}
           - {type: External, external: {metric: {name: m}, target: {type: AverageValue, averageValue: "3"}}}
         behavior: {scaleDown: {stabilizationWindowSeconds: 60, policies: [{type: Pods, value: 1, periodSeconds: 30}]}}
-  - {name: a patch at v1 of all that, verb: create, object: {<<: *full, metadata: &atOld {name: h, namespace: default, labels: {at: old}}}, hooks: {old: [{patch: [{op: add, path: /spec/targetCPUUtilizationPercentage, value: 33}]}]}}
+  - {name: a patch at v1 of all that, since: "1.36", verb: create, object: {<<: *full, metadata: &atOld {name: h, namespace: default, labels: {at: old}}}, hooks: {old: [{patch: [{op: add, path: /spec/targetCPUUtilizationPercentage, value: 33}]}]}}
   - {name: a tolerance, verb: create, object: &tolerant {<<: *v2, metadata: *meta, spec: {<<: *bare, behavior: {scaleUp: {tolerance: 50m}}}}}
   - {name: a patch at v1 keeps a tolerance, verb: create, object: {<<: *tolerant, metadata: *atOld}, hooks: {old: [{patch: [{op: add, path: /spec/maxReplicas, value: 3}]}]}}
   - {name: no CPU metric, verb: create, object: {<<: *v2, metadata: *meta, spec: {<<: *bare, metrics: [{type: Resource, resource: {name: memory, target: {type: AverageValue, averageValue: 1Gi}}}]}}}

@@ -17,6 +17,7 @@ requests:
   - {name: a Pod on a node gets its zone and region, verb: create, object: {<<: *pod, metadata: &new {name: q, namespace: default}, spec: {<<: *spec, nodeName: a}}}
   - {name: a Binding gets them too, verb: create, subresource: binding, target: *pod, object: {apiVersion: v1, kind: Binding, metadata: *meta, target: {kind: Node, name: a}}}
   - name: the fields that 1.35 switched on
+    since: "1.35"
     verb: create
     object:
       <<: *pod

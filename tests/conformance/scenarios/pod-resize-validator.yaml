@@ -30,7 +30,7 @@ requests:
   - {<<: *resize, name: overhead counts, target: {<<: *pod, metadata: {name: heavy}}}
   - {<<: *resize, name: only the limit of a Pod that is too large already, target: {<<: *pod, metadata: {name: too-large}}, object: {spec: {containers: [{name: app, resources: {limits: {cpu: "5"}}}]}}}
   - {name: a new image on a missing node, verb: patch, target: *lost, object: {spec: {containers: [{name: app, image: "app:2"}]}}}
-  - {<<: *resize, name: a sidecar needs no feature, target: &partsPod {<<: *pod, metadata: {name: parts}}, object: {spec: {initContainers: [{name: sidecar, resources: {requests: {cpu: 150m}}}]}}}
+  - {<<: *resize, since: "1.36", name: a sidecar needs no feature, target: &partsPod {<<: *pod, metadata: {name: parts}}, object: {spec: {initContainers: [{name: sidecar, resources: {requests: {cpu: 150m}}}]}}}
   - {<<: *resize, since: "1.36", name: an init container needs a feature, target: *partsPod, object: &init {spec: &initSpec {initContainers: [{name: setup, resources: {requests: {cpu: 150m}}}]}}}
   - {<<: *resize, since: "1.36", name: the Pod's own resources need a feature, target: *partsPod, object: &own {spec: &ownSpec {resources: {requests: {cpu: 600m}}}}}
   - {<<: *resize, since: "1.36", name: both features are missing, target: *partsPod, object: &both {spec: {<<: [*initSpec, *ownSpec]}}}
