@@ -1,11 +1,16 @@
-//! Replays tests/conformance/cases through the real server, in the three modes of replay.py.
+//! Replays the recordings of each release through the real server, in the three modes of replay.py.
 //! `RECORDINGS=webhook,priority` narrows the run to the files whose names start so.
+//!
+//! A case that later releases answer alike is replayed in full where it was recorded, and once more on the
+//! newest release. `RELEASES=all` replays every case in every mode on every release.
 
 mod judge;
+mod stored;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use admitd::KubernetesVersion;
 use futures::StreamExt;
 use serde_json::Value;
 
@@ -20,15 +25,14 @@ enum Mode {
     Split,
 }
 
+const EVERY_MODE: &[Mode] = &[Mode::Review, Mode::Submitted, Mode::Split];
+
 /// The limit on warnings spans both phases, and Admit cannot know what Validate will add.
 const NEED_ONE_CALL: [&str; 2] =
     ["one character more cuts every warning to 256", "cut warnings stop once they fill 4096 characters"];
 
 pub fn recordings() -> impl Iterator<Item = PathBuf> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance/cases");
-    let prefixes = std::env::var("RECORDINGS").unwrap_or_default();
-    let wanted = move |path: &PathBuf| prefixes.split(',').any(|prefix| stem(path).starts_with(prefix));
-    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(wanted)
+    stored::files(KubernetesVersion::default())
 }
 
 /// A recording, with its webhooks at this server.
@@ -42,7 +46,18 @@ pub fn load(path: &Path, hooks: &WebhookServer) -> Value {
 
 #[tokio::test]
 async fn every_recording_gets_its_recorded_decisions() {
-    let results = futures::stream::iter(recordings()).map(replay_file).buffer_unordered(3).concat().await;
+    let is_exhaustive = std::env::var("RELEASES").is_ok_and(|releases| releases == "all");
+    let mut replays = Vec::new();
+    for release in KubernetesVersion::all() {
+        for part in stored::parts(release) {
+            if is_exhaustive || part.recorded_on == release {
+                replays.push(replay(part, release, EVERY_MODE));
+            } else if release == KubernetesVersion::LATEST {
+                replays.push(replay(part, release, &[Mode::Review]));
+            }
+        }
+    }
+    let results = futures::stream::iter(replays).buffer_unordered(3).concat().await;
     let mut faults: Vec<_> = results.iter().filter_map(|result| result.clone().err()).collect();
     faults.sort();
     assert!(!results.is_empty(), "no recording matches");
@@ -65,8 +80,12 @@ fn every_plugin_has_a_recording_that_names_it() {
     assert_eq!(Vec::from_iter(lacking), ["ImagePolicyWebhook"]);
 }
 
-async fn start(recording: &Value) -> Server {
+async fn start(recording: &Value, release: KubernetesVersion) -> Server {
     let mut launch = Launch::new().state(recording["state"].as_array().unwrap());
+    // The oldest release is also what no flag means.
+    if release != KubernetesVersion::default() {
+        launch = launch.flag(format!("--kubernetes-version={release}"));
+    }
     for flag in recording["flags"].as_array().into_iter().flatten() {
         launch = launch.flag(flag.as_str().unwrap());
     }
@@ -77,18 +96,18 @@ async fn start(recording: &Value) -> Server {
     launch.start().await
 }
 
-async fn replay_file(path: PathBuf) -> Vec<Result<(), String>> {
+async fn replay(part: stored::Part, release: KubernetesVersion, modes: &[Mode]) -> Vec<Result<(), String>> {
     let hooks = WebhookServer::start().await;
-    let recording = load(&path, &hooks);
-    let mut server = start(&recording).await;
+    let recording = load(&part.path, &hooks);
+    let cases = recording["cases"].as_array().unwrap().iter().filter(|case| part.cases.contains(case["name"].as_str().unwrap()));
+    let mut server = start(&recording, release).await;
     let mut results = Vec::new();
-    for mode in [Mode::Review, Mode::Submitted, Mode::Split] {
-        let cases = recording["cases"].as_array().unwrap();
+    for &mode in modes {
         // A request that is no dry run can leave something behind, such as an empty bucket.
-        if !matches!(mode, Mode::Review) && cases.iter().any(|case| case["request"]["dryRun"] != true) {
-            server = start(&recording).await;
+        if !matches!(mode, Mode::Review) && cases.clone().any(|case| case["request"]["dryRun"] != true) {
+            server = start(&recording, release).await;
         }
-        for case in cases {
+        for case in cases.clone() {
             if matches!(mode, Mode::Split) && NEED_ONE_CALL.iter().any(|name| case["name"] == *name) {
                 continue;
             }
@@ -104,7 +123,7 @@ async fn replay_file(path: PathBuf) -> Vec<Result<(), String>> {
                 hooks.calls().iter().try_for_each(|call| judge::review(&request, &call.body["request"]))
             });
             results.push(
-                result.map_err(|fault| format!("{}: {mode:?}: {}: {fault}", stem(&path), case["name"])),
+                result.map_err(|fault| format!("{release} {}: {mode:?}: {}: {fault}", stem(&part.path), case["name"])),
             );
         }
     }
