@@ -22,7 +22,7 @@ import yaml
 
 from cluster import ApiServer, Etcd, release_on_path, stop
 from hooks import Hooks
-from record import must, plain_flags, slim, tap
+from record import for_release, must, plain_flags, slim, tap
 from recordings import ARBITRARY, write
 from releases import RELEASES, whole_table
 
@@ -178,7 +178,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home, ExitStack() as cleanup:
         taps = Taps(Path(home), cleanup, options.flag)
         store("normalized", {"cases": list(taps.normalized(options.random))})
-        writes = yaml.safe_load((HERE / "objects/writes.yaml").read_text())
+        writes = for_release(yaml.safe_load((HERE / "objects/writes.yaml").read_text()), release_on_path())
         state = [entry["create"] for entry in writes if entry["create"]["kind"] == "CustomResourceDefinition"]
         store("prepared", {"state": state, "cases": list(taps.prepared(writes))})
 

@@ -181,7 +181,8 @@
           - {name: b, firstAvailable: [{name: a, deviceClassName: gpu, tolerations: [{key: a}], capacity: {requests: {memory: 1}}}]}
   then: [{subresource: status, metadata: *touch}]
 - create: {apiVersion: resource.k8s.io/v1, kind: ResourceClaimTemplate, metadata: {name: gpu}, spec: {spec: *devices}}
-- create:
+- until: "1.35"  # later releases keep sharedCounters and devices in slices of their own
+  create:
     apiVersion: resource.k8s.io/v1
     kind: ResourceSlice
     metadata: {name: gpu}
