@@ -1,6 +1,7 @@
 //! What Kubernetes knows of its kinds: schemas, feature gates, defaults, preparation and quota usage.
 
 pub(crate) mod claim;
+mod conversion;
 mod defaults;
 pub(crate) mod expressions;
 mod lint;

@@ -1,6 +1,6 @@
 //! Lists of resources, and what a Pod's containers add up to.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use crate::object::{Quantity, Text, Value};
 
@@ -26,65 +26,75 @@ pub(super) fn raise_to(list: &mut ResourceList, name: &Text, amount: Quantity) {
     list.entry(name.clone()).and_modify(|most| *most = amount.max(*most)).or_insert(amount);
 }
 
-/// The most that a PodSpec's containers need at one time: all that keep running, or one init container
-/// beside the sidecars that started before it. `side` is `requests` or `limits`.
+pub(super) fn is_compute(name: &str) -> bool {
+    matches!(name, "cpu" | "memory")
+}
+
+pub(super) fn is_huge_pages(name: &str) -> bool {
+    name.starts_with("hugepages-")
+}
+
+/// Whether `spec.resources` can speak for all containers about this resource.
+pub(super) fn is_pod_level(name: &str) -> bool {
+    is_compute(name) || is_huge_pages(name)
+}
+
+/// The most that a PodSpec's containers need at one time. `side` is `requests` or `limits`.
 pub(crate) fn container_totals(spec: &Value, side: &str) -> ResourceList {
-    totals(spec, side, |_| None)
+    totals(spec, |container, _| resource_list(&container["resources"][side]))
 }
 
-/// The same during a resize, when a running container holds the larger of its old and new amounts.
-pub(super) fn held_totals(pod: &Value, side: &str) -> ResourceList {
-    let status = &pod["status"];
-    let reported: HashMap<&str, &Value> = ["containerStatuses", "initContainerStatuses"]
-        .into_iter()
-        .flat_map(|list| status[list].items())
-        .filter(|container| !container["resources"].is_null())
-        .map(|container| (container["name"].text(), container))
-        .collect();
-    let pending =
-        status["conditions"].items().iter().find(|entry| entry["type"].text() == "PodResizePending");
-    let infeasible = pending.is_some_and(|condition| condition["reason"].text() == "Infeasible");
-    totals(&pod["spec"], side, |container| {
-        let reported = reported.get(container["name"].text())?;
-        let mut held =
-            if infeasible { ResourceList::new() } else { resource_list(&container["resources"][side]) };
-        let allocated = amounts(&reported["allocatedResources"]).filter(|_| side == "requests");
-        for (name, amount) in amounts(&reported["resources"][side]).chain(allocated) {
-            raise_to(&mut held, name, amount);
-        }
-        Some(held)
-    })
+/// All that a PodSpec asks of its node.
+pub(crate) fn pod_requests(spec: &Value) -> ResourceList {
+    let mut requests = container_totals(spec, "requests");
+    use_pod_level(&mut requests, &spec["resources"]["requests"]);
+    for (name, overhead) in amounts(&spec["overhead"]) {
+        add_to(&mut requests, name, overhead);
+    }
+    requests
 }
 
-/// `held` may replace the amounts of a container that keeps running.
-fn totals(spec: &Value, side: &str, held: impl Fn(&Value) -> Option<ResourceList>) -> ResourceList {
-    let [mut running, mut sidecars, mut starting] = [const { ResourceList::new() }; 3];
-    for list in ["containers", "initContainers"] {
-        for container in spec[list].items() {
-            let is_sidecar = list == "initContainers" && container["restartPolicy"].text() == "Always";
-            let declared = amounts(&container["resources"][side]);
-            if list == "initContainers" && !is_sidecar {
-                for (name, amount) in declared {
-                    raise_to(
-                        &mut starting,
-                        name,
-                        sidecars.get(name).map_or(amount, |beside| amount + *beside),
-                    );
-                }
-                continue;
-            }
-            let mut add = |(name, amount): (&Text, Quantity)| {
-                add_to(&mut running, name, amount);
-                if is_sidecar {
-                    add_to(&mut sidecars, name, amount);
-                }
-            };
-            match held(container) {
-                Some(held) => held.iter().for_each(|(name, amount)| add((name, *amount))),
-                None => declared.for_each(add),
+/// Lets the Pod's own amounts replace its containers' totals.
+pub(super) fn use_pod_level(totals: &mut ResourceList, own: &Value) {
+    totals.extend(amounts(own).filter(|(name, _)| is_pod_level(name)).map(|(name, amount)| (name.clone(), amount)));
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Lifetime {
+    /// A container or a sidecar.
+    KeepsRunning,
+    /// An init container that ends before the next starts.
+    RunsOnce,
+}
+
+/// All containers that keep running, or one init container beside the sidecars that started before it, if
+/// that is more. `needs` gives one container's amounts.
+pub(super) fn totals(spec: &Value, needs: impl Fn(&Value, Lifetime) -> ResourceList) -> ResourceList {
+    let mut running = ResourceList::new();
+    for container in spec["containers"].items() {
+        add_all(&mut running, &needs(container, Lifetime::KeepsRunning));
+    }
+    let mut sidecars = ResourceList::new();
+    let mut starting = ResourceList::new();
+    for container in spec["initContainers"].items() {
+        if container["restartPolicy"].text() == "Always" {
+            let needed = needs(container, Lifetime::KeepsRunning);
+            add_all(&mut running, &needed);
+            add_all(&mut sidecars, &needed);
+        } else {
+            for (name, amount) in needs(container, Lifetime::RunsOnce) {
+                raise_to(&mut starting, &name, sidecars.get(&name).map_or(amount, |beside| amount + *beside));
             }
         }
     }
-    starting.iter().for_each(|(name, amount)| raise_to(&mut running, name, *amount));
+    raise_all(&mut running, &starting);
     running
+}
+
+fn add_all(list: &mut ResourceList, more: &ResourceList) {
+    more.iter().for_each(|(name, amount)| add_to(list, name, *amount));
+}
+
+pub(super) fn raise_all(list: &mut ResourceList, other: &ResourceList) {
+    other.iter().for_each(|(name, amount)| raise_to(list, name, *amount));
 }

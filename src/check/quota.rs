@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::admission::Attributes;
-use crate::api::quota::{Evaluator, PodRules, Quota};
+use crate::api::quota::{Evaluator, Quota};
 use crate::api::resources::{ResourceList, add_to};
 use crate::object::{GroupVersionResource, Quantity, Value};
 use crate::state::{Compiled, Store, Stored};
@@ -26,8 +26,8 @@ impl Charge {
     }
 
     /// What one copy uses of a quota's limits.
-    fn usage(&self, quota: &Quota) -> ResourceList {
-        let evaluator = Evaluator::new(&self.resource, PodRules::default());
+    fn usage(&self, quota: &Quota, store: &Store) -> ResourceList {
+        let evaluator = Evaluator::new(&self.resource, store);
         let evaluator = evaluator.filter(|evaluator| quota.applies_to(evaluator, &self.object));
         let mut usage = evaluator.map(|evaluator| evaluator.usage(&self.object)).unwrap_or_default();
         usage.retain(|name, amount| quota.hard.contains_key(name) && amount.sign() > 0);
@@ -38,7 +38,7 @@ impl Charge {
     pub(super) fn fitting(&self, store: &Store) -> i64 {
         let mut most = self.count;
         for quota in quotas(store, self.object.namespace()).iter().map(|stored| stored.compiled::<Quota>()) {
-            for (name, amount) in self.usage(&quota) {
+            for (name, amount) in self.usage(&quota, store) {
                 let [hard, used] =
                     [&quota.hard, &quota.used].map(|list| list.get(&name).copied().unwrap_or_default());
                 let mut least = 0;
@@ -55,7 +55,7 @@ impl Charge {
     pub(super) fn apply(&self, store: &Store) {
         for stored in quotas(store, self.object.namespace()).iter().filter(|_| self.count != 0) {
             let mut object = Value::clone(stored);
-            if self.add_to(&mut object) {
+            if self.add_to(&mut object, store) {
                 store.insert(Stored::new(object, stored.origin().clone()));
             }
         }
@@ -66,9 +66,9 @@ impl Charge {
     }
 
     /// Adds the copies to one quota's status, and tells whether they count for it.
-    pub(super) fn add_to(&self, object: &mut Value) -> bool {
+    pub(super) fn add_to(&self, object: &mut Value, store: &Store) -> bool {
         let mut quota = Quota::of(object);
-        let usage = self.usage(&quota);
+        let usage = self.usage(&quota, store);
         usage.iter().for_each(|(name, amount)| add_to(&mut quota.used, name, *amount * self.count));
         let used = quota.used.into_iter().map(|(name, amount)| (name, amount.max(Quantity::default())));
         object["status"]["used"] = Value::Map(used.collect());

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::quota::Charge;
-use crate::api::quota::{Evaluator, PodRules, Quota};
+use crate::api::quota::{Evaluator, Quota};
 use crate::api::{ApiType, Strategy};
 use crate::object::{GroupVersionKind, Text, Value, document};
 use crate::state::cluster::Cluster;
@@ -94,7 +94,7 @@ impl World {
         let new = quota["spec"]["hard"].members().filter(|(name, _)| known[*name].is_null());
         let new: Vec<_> = new.map(|(name, amount)| (name.clone(), amount.clone())).collect();
         let is_measured = |api_type: &&ApiType| {
-            let evaluator = Evaluator::new(&api_type.resource, PodRules::default());
+            let evaluator = Evaluator::new(&api_type.resource, &*self.store);
             api_type.namespaced && evaluator.is_some_and(|it| new.iter().any(|(name, _)| it.measures(name)))
         };
         let mut kinds = Vec::new();
@@ -110,7 +110,7 @@ impl World {
         // Usage never goes below nothing, so what is given back comes last.
         let (taken, given_back): (Vec<_>, Vec<_>) = held.partition(|charge| charge.count > 0);
         for charge in taken.into_iter().chain(given_back) {
-            charge.add_to(quota);
+            charge.add_to(quota, &self.store);
         }
         quota["status"]["hard"] = quota["spec"]["hard"].clone();
         known.members().for_each(|(name, amount)| quota["status"]["used"][name.as_str()] = amount.clone());

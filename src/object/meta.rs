@@ -22,4 +22,9 @@ impl Value {
     pub fn annotation(&self, key: &str) -> Option<&str> {
         self["metadata"]["annotations"][key].as_str()
     }
+
+    /// The owner reference that is marked as the controller.
+    pub(crate) fn controller(&self) -> Option<&Value> {
+        self["metadata"]["ownerReferences"].items().iter().find(|owner| owner["controller"].is_true())
+    }
 }

@@ -58,6 +58,8 @@ pub(crate) const NODE: Kind = Kind::new("", "v1", "Node", "nodes");
 pub(crate) const POD: Kind = Kind::new("", "v1", "Pod", "pods");
 pub(crate) const SERVICE_ACCOUNT: Kind = Kind::new("", "v1", "ServiceAccount", "serviceaccounts");
 pub(crate) const STORAGE_CLASS: Kind = Kind::new("storage.k8s.io", "v1", "StorageClass", "storageclasses");
+pub(crate) const DEVICE_CLASS: Kind = Kind::new("resource.k8s.io", "v1", "DeviceClass", "deviceclasses");
+pub(crate) const RESOURCE_CLAIM: Kind = Kind::new("resource.k8s.io", "v1", "ResourceClaim", "resourceclaims");
 pub(crate) const CUSTOM_RESOURCE_DEFINITION: Kind =
     Kind::new("apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions");
 

@@ -1,7 +1,8 @@
 //! Defaults that depend on nothing else. They fill an absent field, or a zero one that is no pointer.
 
-/// Field names, with their defaults as JSON.
-pub(super) type Fields = &'static [(&'static str, &'static str)];
+/// A field's name, with its default as JSON.
+pub(super) type Field = (&'static str, &'static str);
+type Fields = &'static [Field];
 
 const TCP: (&str, &str) = ("protocol", r#""TCP""#);
 const FAIL: (&str, &str) = ("failurePolicy", r#""Fail""#);

@@ -5,23 +5,28 @@
 
 mod cluster;
 mod constants;
+mod gated;
 mod image;
 mod pod;
+pub(super) mod pod_level;
 mod service;
 mod workload;
 
 pub(super) use cluster::namespace;
 pub(super) use workload::TEMPLATE_GENERATION;
 
+use super::Release;
 use crate::object::{Map, Value};
 
 /// Completes a struct whose fields are already normal. It writes only what changes, and only normal values.
 pub(super) type Rule = fn(&mut Value);
 
 /// The constant defaults of a type, as field and JSON, and its rule. `package` is such as `apps.v1`.
-pub(super) fn of_type(package: &str, name: &str) -> (constants::Fields, Option<Rule>) {
+pub(super) fn of_type(package: &str, name: &str, release: &Release) -> (Vec<constants::Field>, Option<Rule>) {
     let (group, version) = package.split_once('.').unwrap_or((package, ""));
-    (constants::of_type(group, name), rule(group, version, name))
+    let mut constants = constants::of_type(group, name).to_vec();
+constants.extend(gated::constant(group, name, release));
+(constants, gated::rule(group, name, release).or_else(|| rule(group, version, name)))
 }
 
 fn rule(group: &str, version: &str, name: &str) -> Option<Rule> {
@@ -106,7 +111,7 @@ fn fill_entries(parent: &mut Value, name: &str, source: &Value) {
     }
 }
 
-fn drop_annotations(object: &mut Value, unwanted: impl Fn(&str) -> bool) {
+pub(super) fn drop_annotations(object: &mut Value, unwanted: impl Fn(&str) -> bool) {
     if object["metadata"]["annotations"].members().any(|(key, _)| unwanted(key)) {
         let annotations = object["metadata"]["annotations"].make_map();
         annotations.retain(|key, _| !unwanted(key));

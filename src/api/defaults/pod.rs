@@ -1,7 +1,6 @@
 //! Defaults of Pods and of their parts.
 
-use super::{drop_annotations, edit, edit_items, fill, fill_entries, image, set};
-use crate::api::resources;
+use super::{drop_annotations, edit, edit_items, fill, fill_entries, image, pod_level, set};
 use crate::object::{Map, Value};
 
 /// What holds for a Pod but not for a template.
@@ -20,9 +19,6 @@ pub(super) fn pod(pod: &mut Value) {
                 }
             });
         }
-        if !spec["resources"]["limits"].is_null() || !spec["resources"]["requests"].is_null() {
-            pod_level_resources(spec);
-        }
         fill(spec, "enableServiceLinks", true);
         if spec["terminationGracePeriodSeconds"].as_i64().is_some_and(i64::is_negative) {
             spec["terminationGracePeriodSeconds"] = 1.into();
@@ -30,28 +26,10 @@ pub(super) fn pod(pod: &mut Value) {
     });
 }
 
-/// Huge page limits come from the containers. Requests do too, or else from the Pod's own limits.
-fn pod_level_resources(spec: &mut Value) {
-    let is_huge_pages = |name: &str| name.starts_with("hugepages-");
-    let is_compute = |name: &str| matches!(name, "cpu" | "memory");
-    let only = |amounts: &Value, wanted: &dyn Fn(&str) -> bool| {
-        let chosen = amounts.members().filter(|(name, _)| wanted(name));
-        Value::Map(chosen.map(|(name, amount)| (name.clone(), amount.clone())).collect())
-    };
-    let (limits, requests) = (container_totals(spec, "limits"), container_totals(spec, "requests"));
-    edit(spec, "resources", |own| {
-        let huge_pages = only(&limits, &|name| is_huge_pages(name) && own["requests"][name].is_null());
-        fill_entries(own, "limits", &huge_pages);
-        if !own["limits"].is_null() {
-            fill_entries(own, "requests", &only(&requests, &is_compute));
-            let own_limits = only(&own["limits"], &|name| is_compute(name) || is_huge_pages(name));
-            fill_entries(own, "requests", &own_limits);
-        }
-    });
-}
-
-fn container_totals(spec: &Value, side: &str) -> Value {
-    Value::Map(resources::container_totals(spec, side).into_iter().collect())
+/// Where the Pod's own resources get their defaults before admission, and not after it.
+pub(super) fn pod_and_its_resources(object: &mut Value) {
+    pod(object);
+    edit(object, "spec", pod_level::on_decoding);
 }
 
 fn expose_on_host(port: &mut Value) {
@@ -91,6 +69,12 @@ pub(super) fn status(status: &mut Value) {
 pub(super) fn container(container: &mut Value) {
     if container["imagePullPolicy"].is_null() {
         container["imagePullPolicy"] = image::pull_policy(container["image"].text()).into();
+    }
+}
+
+pub(super) fn image_volume(source: &mut Value) {
+    if source["pullPolicy"].is_null() {
+        source["pullPolicy"] = image::pull_policy(source["reference"].text()).into();
     }
 }
 

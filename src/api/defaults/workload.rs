@@ -1,13 +1,11 @@
 //! Defaults of workload controllers and autoscalers.
 
-use super::{drop_annotations, edit, edit_items, fill, set};
-use crate::object::{Map, Value, document};
+use super::{edit, edit_items, fill, set};
+use crate::api::conversion::autoscaler;
+use crate::object::{Map, Value};
 
 /// Where apps/v1 keeps a DaemonSet field that only older versions have.
 pub(in crate::api) const TEMPLATE_GENERATION: &str = "deprecated.daemonset.template.generation";
-/// Where autoscaling/v1 keeps the fields that only v2 has.
-const AUTOSCALER_ANNOTATIONS: &str = "autoscaling.alpha.kubernetes.io/";
-const TARGET_CPU_PERCENT: i64 = 80;
 
 /// An object without labels takes its template's, which are returned.
 fn inherit_labels(object: &mut Value) -> Option<Value> {
@@ -62,6 +60,13 @@ pub(super) fn stateful_set_strategy(strategy: &mut Value) {
     }
 }
 
+pub(super) fn stateful_set_strategy_with_max_unavailable(strategy: &mut Value) {
+    stateful_set_strategy(strategy);
+    if strategy["type"].text() == "RollingUpdate" && !strategy["rollingUpdate"].is_null() {
+        edit(strategy, "rollingUpdate", |update| fill(update, "maxUnavailable", 1));
+    }
+}
+
 pub(super) fn stateful_set_spec(spec: &mut Value) {
     edit_items(spec, "volumeClaimTemplates", |claim| {
         set(claim, "apiVersion", "v1");
@@ -87,43 +92,19 @@ pub(super) fn job(job: &mut Value) {
     });
 }
 
-pub(super) fn autoscaler_v1(autoscaler: &mut Value) {
-    const CURRENT_METRICS: &str = "autoscaling.alpha.kubernetes.io/current-metrics";
-    if let Some(percent) = autoscaler["status"]["currentCPUUtilizationPercentage"].as_i64()
-        && autoscaler.annotation(CURRENT_METRICS).is_none()
-    {
-        let cpu =
-            format!(r#"{{"name":"cpu","currentAverageUtilization":{percent},"currentAverageValue":"0"}}"#);
-        autoscaler["metadata"]["annotations"][CURRENT_METRICS] =
-            format!(r#"[{{"type":"Resource","resource":{cpu}}}]"#).into();
-    }
-    let others = autoscaler
-        .annotation("autoscaling.alpha.kubernetes.io/metrics")
-        .and_then(|json| Value::parse(json).ok());
-    if others.is_none_or(|metrics| metrics.items().is_empty()) {
-        edit(autoscaler, "spec", |spec| fill(spec, "targetCPUUtilizationPercentage", TARGET_CPU_PERCENT));
+/// kube-apiserver holds v2's fields, so v1's annotations come back rewritten.
+pub(super) fn autoscaler_v1(object: &mut Value) {
+    let mut rewritten = object.clone();
+    autoscaler::to_v2(&mut rewritten);
+    autoscaler::to_v1(&mut rewritten);
+    if rewritten != *object {
+        *object = rewritten;
     }
 }
 
-pub(super) fn autoscaler(autoscaler: &mut Value) {
-    drop_annotations(autoscaler, |key| {
-        let name = key.strip_prefix(AUTOSCALER_ANNOTATIONS).unwrap_or_default();
-        matches!(
-            name,
-            "metrics"
-                | "current-metrics"
-                | "conditions"
-                | "behavior"
-                | "scale-down-tolerance"
-                | "scale-up-tolerance"
-        )
-    });
-    if autoscaler["spec"]["metrics"].is_null() {
-        autoscaler["spec"]["metrics"] = document!([{
-            "type": "Resource",
-            "resource": {"name": "cpu", "target": {"type": "Utilization", "averageUtilization": TARGET_CPU_PERCENT}},
-        }]);
-    }
+pub(super) fn autoscaler(object: &mut Value) {
+    autoscaler::drop_carrying_annotations(object);
+    edit(object, "spec", autoscaler::default_metrics);
 }
 
 pub(super) fn autoscaler_behavior(behavior: &mut Value) {

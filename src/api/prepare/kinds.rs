@@ -43,7 +43,7 @@ pub(super) fn create(api_type: &ApiType, object: &mut Value) {
         object["status"] = api_type.empty_status();
     }
     match kind {
-        "Pod" => pod::create(object),
+        "Pod" => pod::create(object, api_type.release),
         "Service" => service::allocate(object),
         "Job" => select_own_pods(object),
         "Namespace" => {
@@ -78,6 +78,7 @@ pub(super) fn create(api_type: &ApiType, object: &mut Value) {
 /// The status is already restored.
 pub(super) fn update(api_type: &ApiType, object: &mut Value, old_object: &Value) {
     match built_in_kind(api_type) {
+        "Pod" => pod::update(object, old_object, api_type.release),
         "Service" => service::update(object, old_object),
         "Namespace" => restore(&mut object["spec"], &old_object["spec"], &["finalizers"]),
         "CertificateSigningRequest" => restore(object, old_object, &["spec"]),
@@ -109,7 +110,7 @@ pub(super) fn update_subresource(
             set(object, "status", status);
             set(&mut object["metadata"], "managedFields", managed_fields);
         }
-        ("Pod", _) => pod::update_subresource(object, old_object, subresource),
+        ("Pod", _) => pod::update_subresource(object, old_object, subresource, api_type.release),
         ("Namespace", "finalize") => restore(object, old_object, &["status"]),
         ("CertificateSigningRequest", _) => certificate_request_status(object, old_object, subresource),
         (kind, "status") => {

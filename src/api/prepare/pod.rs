@@ -1,13 +1,15 @@
 //! What the registry does to a Pod.
 
 use super::{metadata, restore};
-use crate::api::defaults::{edit, edit_items, now, set};
+use crate::api::defaults::{edit, edit_items, now, pod_level, set};
+use crate::api::{Behaviour, Release};
 use crate::object::{Quantity, Value, document};
 
 const APP_ARMOR_PREFIX: &str = "container.apparmor.security.beta.kubernetes.io/";
 
-pub(super) fn create(pod: &mut Value) {
-    pod["status"] = Value::object([("phase", "Pending".into()), ("qosClass", qos_class(pod).into())]);
+pub(super) fn create(pod: &mut Value, release: &Release) {
+    default_own_resources(pod, release);
+    pod["status"] = Value::object([("phase", "Pending".into()), ("qosClass", qos_class(pod, release).into())]);
     if !pod["spec"]["schedulingGates"].is_null() {
         pod["status"]["conditions"] = document!([{
             "type": "PodScheduled", "status": "False", "lastProbeTime": null,
@@ -24,16 +26,24 @@ pub(super) fn create(pod: &mut Value) {
     });
 }
 
+fn default_own_resources(pod: &mut Value, release: &Release) {
+    if !pod["spec"]["resources"].is_null() && release.gate("PodLevelResourcesFixDefaulting") {
+        edit(pod, "spec", pod_level::after_mutation);
+    }
+}
+
 /// Admission believes a class that the Pod's status states, even on a create.
-pub(crate) fn is_best_effort(pod: &Value) -> bool {
-    pod["status"]["qosClass"].as_str().unwrap_or_else(|| qos_class(pod)) == "BestEffort"
+pub(crate) fn is_best_effort(pod: &Value, release: &Release) -> bool {
+    pod["status"]["qosClass"].as_str().unwrap_or_else(|| qos_class(pod, release)) == "BestEffort"
 }
 
 /// Pod-level resources stand for those of all containers.
-fn qos_class(pod: &Value) -> &'static str {
+fn qos_class(pod: &Value, release: &Release) -> &'static str {
     const COMPUTE: [&str; 2] = ["cpu", "memory"];
     let spec = &pod["spec"];
-    let holders = if spec["resources"].is_null() {
+    let own = &spec["resources"];
+    let is_empty = own["requests"].is_null() && own["limits"].is_null();
+    let holders = if own.is_null() || is_empty && release.has(Behaviour::EmptyPodResourcesDecideNoClass) {
         [spec["containers"].items(), spec["initContainers"].items()]
     } else {
         [std::slice::from_ref(spec), &[]]
@@ -59,8 +69,15 @@ fn qos_class(pod: &Value) -> &'static str {
     }
 }
 
+/// A client that does not know the Pod's own `resources` must not remove them.
+pub(super) fn update(pod: &mut Value, old_pod: &Value, release: &Release) {
+    if pod["spec"]["resources"].is_null() && release.gate("PodLevelResourcesFixDefaulting") {
+        edit(pod, "spec", |spec| restore(spec, &old_pod["spec"], &["resources"]));
+    }
+}
+
 /// Each subresource writes its own part of the Pod and nothing else.
-pub(super) fn update_subresource(pod: &mut Value, old_pod: &Value, subresource: &str) {
+pub(super) fn update_subresource(pod: &mut Value, old_pod: &Value, subresource: &str, release: &Release) {
     let wanted = pod["spec"].clone();
     restore(pod, old_pod, &["spec"]);
     if subresource == "status" {
@@ -77,17 +94,39 @@ pub(super) fn update_subresource(pod: &mut Value, old_pod: &Value, subresource: 
     if subresource == "ephemeralcontainers" {
         restore(&mut pod["spec"], &wanted, &["ephemeralContainers"]);
     } else {
-        for list in ["containers", "initContainers"] {
-            let mut resized = wanted[list].items().iter();
-            edit_items(&mut pod["spec"], list, |container| {
-                if let Some(resized) = resized.next() {
-                    restore(container, resized, &["resizePolicy", "resources"]);
-                }
-            });
-        }
+        resize(pod, &wanted, release);
     }
     if pod["spec"] != old_pod["spec"] {
         metadata::next_generation(pod);
+    }
+}
+
+/// Takes from the `wanted` spec what a resize may change.
+fn resize(pod: &mut Value, wanted: &Value, release: &Release) {
+    let mut change_items = |list, change: fn(&mut Value, &Value)| {
+        let mut wanted = wanted[list].items().iter();
+        edit_items(&mut pod["spec"], list, |item| {
+            if let Some(wanted) = wanted.next() {
+                change(item, wanted);
+            }
+        });
+    };
+    for list in ["containers", "initContainers"] {
+        change_items(list, |container, wanted| restore(container, wanted, &["resizePolicy", "resources"]));
+    }
+    if release.gate("InPlacePodVerticalScalingMemoryBackedVolumes") {
+        change_items("volumes", |volume, wanted| {
+            if !volume["emptyDir"].is_null() && !wanted["emptyDir"].is_null() {
+                restore(&mut volume["emptyDir"], &wanted["emptyDir"], &["sizeLimit"]);
+            }
+        });
+    }
+    if release.gate("InPlacePodLevelResourcesVerticalScaling") {
+        // A client that does not know the field must not remove it.
+        if !wanted["resources"].is_null() || !release.gate("PodLevelResourcesFixDefaulting") {
+            restore(&mut pod["spec"], wanted, &["resources"]);
+        }
+        default_own_resources(pod, release);
     }
 }
 

@@ -1,14 +1,19 @@
 //! What objects count for in a ResourceQuota.
 
 mod claims;
+mod devices;
 mod pods;
+mod resize;
 mod scope;
+
+use std::sync::Arc;
 
 use smol_str::format_smolstr;
 
-pub(crate) use pods::PodRules;
+pub(crate) use devices::{ExtendedResources, owning_pod};
 pub(crate) use scope::QuotaScope;
 
+use super::Release;
 use super::resources::{ResourceList, resource_list};
 use crate::object::{GroupVersionResource, Quantity, Text, Value};
 
@@ -56,11 +61,17 @@ impl Quota {
 }
 
 /// Whether any kind of object counts towards a limit of this name.
-pub(crate) fn is_measured(name: &str) -> bool {
+pub(crate) fn is_measured(name: &str, release: &Release) -> bool {
     let kinds = [Measure::Pods, Measure::Services, Measure::VolumeClaims, Measure::DeviceClaims];
-    name.starts_with("count/")
-        || COUNTED_BY_NAME.contains(&name)
-        || kinds.iter().any(|kind| kind.includes(name))
+    name.starts_with("count/") || is_standard(name) || kinds.iter().any(|kind| kind.includes(name, release))
+}
+
+/// Whether a limit may have this name without a domain before it.
+pub(crate) fn is_standard(name: &str) -> bool {
+    COUNTED_BY_NAME.contains(&name)
+        || [NODE_PORTS, LOAD_BALANCERS].contains(&name)
+        || claims::measures_storage(name)
+        || pods::is_standard(name)
 }
 
 /// What is measured of a resource, besides how many objects there are.
@@ -88,9 +99,9 @@ impl Measure {
         }
     }
 
-    fn includes(self, name: &str) -> bool {
+    fn includes(self, name: &str, release: &Release) -> bool {
         match self {
-            Self::Pods => pods::measures(name),
+            Self::Pods => pods::measures(name, release),
             Self::Services => name == NODE_PORTS || name == LOAD_BALANCERS,
             Self::VolumeClaims => claims::measures_storage(name),
             Self::DeviceClaims => name.ends_with(claims::DEVICES_OF_CLASS),
@@ -99,47 +110,79 @@ impl Measure {
     }
 }
 
+/// What measuring an object needs to know besides the object.
+pub(crate) trait Surroundings: Sync {
+    fn release(&self) -> &'static Release;
+    fn extended_resources(&self) -> Arc<ExtendedResources>;
+    fn pod(&self, namespace: &str, name: &str) -> Option<Value>;
+    fn device_claims(&self, namespace: &str) -> Vec<Value>;
+}
+
 /// Measures the objects of one resource.
-pub(crate) struct Evaluator {
+pub(crate) struct Evaluator<'a> {
     pub(crate) measure: Measure,
     count: Text,
     bare_count: Option<Text>,
-    rules: PodRules,
+    surroundings: &'a dyn Surroundings,
+    /// For ResourceClaims, with DRAExtendedResource.
+    extended_resources: Option<Arc<ExtendedResources>>,
 }
 
-impl Evaluator {
-    pub(crate) fn new(resource: &GroupVersionResource, rules: PodRules) -> Option<Self> {
+impl<'a> Evaluator<'a> {
+    pub(crate) fn new(resource: &GroupVersionResource, surroundings: &'a dyn Surroundings) -> Option<Self> {
         let GroupVersionResource { group, resource: plural, .. } = resource;
+        let measure = Measure::of(resource)?;
+        let is_extended = measure == Measure::DeviceClaims && surroundings.release().gate("DRAExtendedResource");
         Some(Self {
-            measure: Measure::of(resource)?,
+            measure,
             count: format_smolstr!("count/{plural}{}{group}", if group.is_empty() { "" } else { "." }),
             bare_count: (group.is_empty() && COUNTED_BY_NAME.contains(&plural.as_str()))
                 .then(|| plural.clone()),
-            rules,
+            surroundings,
+            extended_resources: is_extended.then(|| surroundings.extended_resources()),
         })
     }
 
     pub(crate) fn measures(&self, name: &str) -> bool {
-        self.count == name || self.bare_count.as_deref() == Some(name) || self.measure.includes(name)
+        self.count == name || self.bare_count.as_deref() == Some(name) || self.measure.includes(name, self.surroundings.release())
+ || self.extended_resources.as_ref().is_some_and(|extended| extended.measures(name))
     }
 
     pub(crate) fn usage(&self, object: &Value) -> ResourceList {
         let mut usage = ResourceList::from([(self.count.clone(), 1.into())]);
         match self.measure {
             Measure::Pods if pods::has_ended(object) => return usage,
-            Measure::Pods => pods::add_usage(object, self.rules, &mut usage),
+            Measure::Pods => pods::add_usage(object, self.surroundings.release(), &mut usage),
             Measure::Services => add_service_usage(&object["spec"], &mut usage),
             Measure::VolumeClaims => claims::add_storage_usage(object, &mut usage),
             Measure::DeviceClaims => claims::add_device_usage(object, &mut usage),
             Measure::CountOnly => {}
         }
-        usage.extend(self.bare_count.clone().map(|name| (name, 1.into())));
+        if let Some(name) = &self.bare_count {
+            usage.insert(name.clone(), 1.into());
+        }
+        if let Some(extended) = &self.extended_resources {
+            extended.add_usage(&mut usage, &self.paid_by_pod(object));
+        }
         usage
+    }
+
+    /// The usage of the Pod that a claim was made for, if it is that Pod's to pay for.
+    fn paid_by_pod(&self, claim: &Value) -> ResourceList {
+        let mut paid = ResourceList::new();
+        if let Some(owner) = owning_pod(claim)
+            && let Some(pod) = self.surroundings.pod(claim.namespace(), owner["name"].text())
+            && !pods::has_ended(&pod)
+            && devices::is_paid_by(claim, &pod, || self.surroundings.device_claims(claim.namespace()))
+        {
+            pods::add_usage(&pod, self.surroundings.release(), &mut paid);
+        }
+        paid
     }
 
     pub(crate) fn in_scope(&self, object: &Value, scope: &QuotaScope) -> bool {
         match self.measure {
-            Measure::Pods => scope.holds_pod(object),
+            Measure::Pods => scope.holds_pod(object, self.surroundings.release()),
             Measure::VolumeClaims => scope.holds_claim(object),
             _ => false,
         }
@@ -151,12 +194,12 @@ impl Evaluator {
     }
 
     /// What the object leaves unsaid that a quota on `names` needs to know, as `must specify ...`.
-    pub(crate) fn omissions<'a>(
+    pub(crate) fn omissions<'n>(
         &self,
         object: &Value,
-        names: impl Iterator<Item = &'a Text>,
+        names: impl Iterator<Item = &'n Text>,
     ) -> Option<String> {
-        (self.measure == Measure::Pods).then(|| pods::omissions(&object["spec"], self.rules, names))?
+        (self.measure == Measure::Pods).then(|| pods::omissions(&object["spec"], self.surroundings.release(), names))?
     }
 }
 

@@ -5,49 +5,34 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use smol_str::format_smolstr;
 
-use crate::api::resources::{ResourceList, add_to, amounts, container_totals, held_totals};
+use super::devices::IMPLICIT_RESOURCE;
+use super::resize::Resize;
+use crate::api::resources::{ResourceList, add_to, amounts, container_totals, is_huge_pages, is_pod_level, use_pod_level};
+use crate::api::{Behaviour, Release};
 use crate::object::{Text, Value};
 
 const COMPUTE: [&str; 3] = ["cpu", "memory", "ephemeral-storage"];
-const HUGE_PAGES: &str = "hugepages-";
 
-/// The feature gates that change how a Pod is measured.
-#[derive(Clone, Copy)]
-pub(crate) struct PodRules {
-    /// PodLevelResources
-    pub(crate) pod_level: bool,
-    /// InPlacePodVerticalScaling
-    pub(crate) resizable: bool,
-}
-
-impl Default for PodRules {
-    fn default() -> Self {
-        Self { pod_level: true, resizable: true }
-    }
-}
-
-impl PodRules {
-    /// Whether `spec.resources` can speak for all containers about this resource.
-    fn allows_at_pod_level(self, name: &str) -> bool {
-        self.pod_level && (name == "cpu" || name == "memory" || name.starts_with(HUGE_PAGES))
-    }
-}
-
-fn is_extended(name: &str) -> bool {
+fn is_extended(name: &str, release: &Release) -> bool {
     name.contains('/') && !name.contains("kubernetes.io/")
+        || name.starts_with(IMPLICIT_RESOURCE) && release.has(Behaviour::QuotaCountsImplicitDevices)
 }
 
 /// A quota may leave `requests.` off these.
 fn has_short_name(name: &str) -> bool {
-    COMPUTE.contains(&name) || name.starts_with(HUGE_PAGES)
+    COMPUTE.contains(&name) || is_huge_pages(name)
 }
 
-pub(super) fn measures(name: &str) -> bool {
+pub(super) fn is_standard(name: &str) -> bool {
     match name.split_once('.') {
-        Some(("requests", resource)) => has_short_name(resource) || is_extended(resource),
+        Some(("requests", resource)) => has_short_name(resource),
         Some(("limits", resource)) => COMPUTE.contains(&resource),
         _ => has_short_name(name),
     }
+}
+
+pub(super) fn measures(name: &str, release: &Release) -> bool {
+    is_standard(name) || name.strip_prefix("requests.").is_some_and(|resource| is_extended(resource, release))
 }
 
 /// A Pod that is stuck past its grace period, as on a lost node, must not keep its replacement out.
@@ -60,12 +45,19 @@ pub(super) fn has_ended(pod: &Value) -> bool {
     matches!(pod["status"]["phase"].text(), "Succeeded" | "Failed") || overdue() == Some(true)
 }
 
-pub(super) fn add_usage(pod: &Value, rules: PodRules, usage: &mut ResourceList) {
+pub(super) fn add_usage(pod: &Value, release: &Release, usage: &mut ResourceList) {
     let spec = &pod["spec"];
     let [mut requests, mut limits] = ["requests", "limits"].map(|side| {
-        let mut totals = if rules.resizable { held_totals(pod, side) } else { container_totals(spec, side) };
-        let own = amounts(&spec["resources"][side]).filter(|(name, _)| rules.allows_at_pod_level(name));
-        totals.extend(own.map(|(name, amount)| (name.clone(), amount)));
+        let mut totals = if !release.gate("InPlacePodVerticalScaling") {
+            container_totals(spec, side)
+        } else if release.has(Behaviour::ResizeHoldsLargestTotal) {
+            Resize::new(pod, side).largest_total()
+        } else {
+            Resize::new(pod, side).total_of_largest()
+        };
+        if release.gate("PodLevelResources") {
+            use_pod_level(&mut totals, &spec["resources"][side]);
+        }
         totals
     });
     for (name, overhead) in amounts(&spec["overhead"]) {
@@ -76,7 +68,7 @@ pub(super) fn add_usage(pod: &Value, rules: PodRules, usage: &mut ResourceList) 
         }
     }
     for (name, amount) in requests {
-        if has_short_name(&name) || is_extended(&name) {
+        if has_short_name(&name) || is_extended(&name, release) {
             usage.insert(format_smolstr!("requests.{name}"), amount);
         }
         if has_short_name(&name) {
@@ -90,11 +82,11 @@ pub(super) fn add_usage(pod: &Value, rules: PodRules, usage: &mut ResourceList) 
 /// A quota on CPU or memory makes each container state its amount, unless the Pod states any of its own.
 pub(super) fn omissions<'a>(
     spec: &Value,
-    rules: PodRules,
+    release: &Release,
     names: impl Iterator<Item = &'a Text>,
 ) -> Option<String> {
     let mut own = ["requests", "limits"].into_iter().flat_map(|side| spec["resources"][side].members());
-    if own.any(|(name, _)| rules.allows_at_pod_level(name)) {
+    if own.any(|(name, _)| is_pod_level(name)) && release.gate("PodLevelResources") {
         return None;
     }
     let omissions: Vec<String> = names

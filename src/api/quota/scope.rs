@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Measure;
+use crate::api::Release;
 use crate::api::prepare::is_best_effort;
 use crate::object::{Text, Value, quote};
 
@@ -59,12 +60,12 @@ impl QuotaScope {
         }
     }
 
-    pub(super) fn holds_pod(&self, pod: &Value) -> bool {
+    pub(super) fn holds_pod(&self, pod: &Value, release: &Release) -> bool {
         match self.name.as_str() {
             "Terminating" => is_terminating(pod),
             "NotTerminating" => !is_terminating(pod),
-            "BestEffort" => is_best_effort(pod),
-            "NotBestEffort" => !is_best_effort(pod),
+            "BestEffort" => is_best_effort(pod, release),
+            "NotBestEffort" => !is_best_effort(pod, release),
             "CrossNamespacePodAffinity" => looks_across_namespaces(&pod["spec"]["affinity"]),
             "PriorityClass" => self.selects(&[&pod["spec"]["priorityClassName"]]),
             _ => false,

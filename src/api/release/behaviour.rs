@@ -24,6 +24,22 @@ macro_rules! behaviours {
 behaviours! {
     // Plugins.
 
+    /// An apply configuration merges into an object whose lists repeat a key.
+    AppliesOverRepeatedKeys since 35,
+    /// Quota counts a Pod's requests for `deviceclass.resource.kubernetes.io/CLASS`.
+    QuotaCountsImplicitDevices since 35,
+    /// A node need not declare GuaranteedQoSPodCPUResize.
+    GuaranteedCpuResizeNeedsNoFeature since 36,
+    /// The audit annotation of ValidatingAdmissionPolicy lists every failure, and not just the first.
+    AuditsEveryFailure since 37,
+    /// A param that a binding names and the cache lacks is read from the cluster.
+    ReadsMissingParams since 37,
+    /// NodeRestriction holds a PodCertificateRequest to the signers that its Pod mounts.
+    RestrictsCertificateSigners since 37,
+    /// Priority resolves a PodGroup's class whenever there are PodGroups.
+    PodGroupsHavePriority since 37,
+    /// During a resize a Pod holds the largest of three totals, and not the total of each container's largest amount.
+    ResizeHoldsLargestTotal since 37,
     /// NamespaceLifecycle lets every update through, even in a namespace that does not exist.
     UpdatesNeedNoNamespace since 37,
 
@@ -54,6 +70,9 @@ behaviours! {
     RulesKnowNameLengths since 37,
 
     // Preparation and validation.
+
+    /// A Pod's own `resources` decide its QoS class only if they state an amount.
+    EmptyPodResourcesDecideNoClass since 37,
 
     /// The limits on a label's key and value are worded in bytes, and a qualified name is called a label key.
     LabelLimitsInBytes since 35,

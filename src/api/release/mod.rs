@@ -87,6 +87,13 @@ impl Release {
         table.blocks(self.version)
     }
 
+    /// Whether this is the name of a plugin that only other releases have.
+    pub(crate) fn lacks_plugin(&self, name: &str) -> bool {
+        let is_named = |line: &str| line.split(' ').next() == Some(name);
+        Generated::Plugins.changes(KubernetesVersion::LATEST).any(is_named)
+            && !self.table(Generated::Plugins).into_iter().any(is_named)
+    }
+
     /// The roles and bindings that kube-apiserver creates for itself, a block each.
     pub(crate) fn bootstrap_rbac(&self) -> Vec<&'static str> {
         self.table(Generated::Rbac)

@@ -9,20 +9,26 @@ use super::KubernetesVersion;
 #[derive(Clone, Copy)]
 pub(in crate::api) enum Generated {
     Gates,
+    Plugins,
     Rbac,
     Schema,
+    Served,
 }
 
 pub(super) struct Files {
     gates: &'static str,
+    plugins: &'static str,
     rbac: &'static str,
     schema: &'static str,
+    served: &'static str,
 }
 
 macro_rules! files {
     ($release:literal) => {
         Files {
             gates: include_str!(concat!("tables/", $release, "/gates.txt")),
+            plugins: include_str!(concat!("tables/", $release, "/plugins.txt")),
+            served: include_str!(concat!("tables/", $release, "/served.txt")),
             rbac: include_str!(concat!("tables/", $release, "/rbac.txt")),
             schema: include_str!(concat!("tables/", $release, "/schema.txt")),
         }
@@ -56,6 +62,8 @@ impl Generated {
     pub(super) fn changes(self, version: KubernetesVersion) -> impl Iterator<Item = &'static str> {
         let files = RELEASES.iter().take(version.index() + 1).map(move |files| match self {
             Self::Gates => files.gates,
+            Self::Plugins => files.plugins,
+            Self::Served => files.served,
             Self::Rbac => files.rbac,
             Self::Schema => files.schema,
         });

@@ -11,7 +11,7 @@ use super::normalize::{Normalizer, normalize};
 use super::structural::{Pass, Structural};
 use super::table::Shape;
 use super::unknown::{self, UnknownField};
-use crate::api::Release;
+use crate::api::{Release, conversion};
 use crate::api::open_api::{Definition, OpenApi};
 use crate::object::{GroupVersionKind, GroupVersionResource, Growth, Value};
 
@@ -21,6 +21,8 @@ pub(crate) struct ApiType {
     pub(crate) kind: GroupVersionKind,
     pub(crate) resource: GroupVersionResource,
     pub(crate) namespaced: bool,
+    /// False for an alpha or beta version, which a cluster serves only with `--runtime-config`.
+    pub(crate) served_by_default: bool,
     pub(crate) release: &'static Release,
     pub(super) schema: Schema,
 }
@@ -74,20 +76,21 @@ impl ApiType {
         field.and_then(|field| normalize(&field.shape, &Value::Null).ok()?).unwrap_or_default()
     }
 
-    /// Whether an object becomes one of `other`, a version of the same resource, by a change of `apiVersion` alone.
-    pub(crate) fn converts_trivially_to(&self, other: &Self) -> bool {
-        match &self.schema {
-            _ if self.kind == other.kind => true,
-            _ if !self.kind.is(&other.kind.group, &other.kind.kind) => false,
-            Schema::Custom(version) => !version.converts_by_webhook,
-            // Only these changed shape between the versions that 1.34 serves.
-            Schema::BuiltIn(_) => match self.kind.kind.as_str() {
-                "HorizontalPodAutoscaler" => false,
-                "ResourceClaim" | "ResourceClaimTemplate" | "ResourceSlice" => {
-                    self.kind.version != "v1beta1" && other.kind.version != "v1beta1"
-                }
-                _ => true,
-            },
+    /// A normalised object of this type, as `other`, a version of the same resource, has it. No default is applied.
+    /// `None` if only a CRD's conversion webhook can tell.
+    pub(crate) fn convert(&self, mut object: Value, other: &Self) -> Option<Value> {
+        if self.kind == other.kind {
+            return Some(object);
+        }
+        object["apiVersion"] = other.kind.api_version().into();
+        match &other.schema {
+            Schema::Custom(version) if version.converts_by_webhook => None,
+            Schema::Custom(_) => Some(object),
+            Schema::BuiltIn(shape) => {
+                conversion::reshape(&mut object, &self.kind, &other.kind);
+                let encoded = Normalizer { keep_unknown: &mut |_, _| true, defaults: false, growth: Growth::new() }.value(shape, &object);
+                Some(encoded.ok().flatten().unwrap_or(object))
+            }
         }
     }
 

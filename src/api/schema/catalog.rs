@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::CustomResource;
 use super::api_type::{ApiType, Schema};
 use super::table::{Shape, Table};
 use crate::api::Release;
+use crate::api::release::Generated;
 use crate::object::{GroupVersionKind, GroupVersionResource, Text};
 
 /// The types of one release.
@@ -22,11 +23,13 @@ impl BuiltInTypes {
         let table = Table::parse(release).expect("the schema table is well formed");
         let table: &'static Table = Box::leak(Box::new(table));
         let mut index = Index::default();
+        let served: HashSet<_> = release.table(Generated::Served).into_iter().filter_map(served_resource).collect();
         for entry in &table.kinds {
             let api_type = ApiType {
                 kind: entry.kind.clone(),
                 resource: entry.resource.clone(),
                 namespaced: entry.namespaced,
+                served_by_default: served.contains(&entry.resource),
                 release,
                 schema: Schema::BuiltIn(&entry.shape),
             };
@@ -45,6 +48,13 @@ impl BuiltInTypes {
         }
         Self { index, object_meta: &table.object_meta }
     }
+}
+
+/// Reads a line such as `apps/v1 deployments`.
+fn served_resource(line: &str) -> Option<GroupVersionResource> {
+    let (api_version, resource) = line.split_once(' ')?;
+    let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+    Some(GroupVersionResource::new(group, version, resource))
 }
 
 #[derive(Debug, Default)]
@@ -143,7 +153,7 @@ impl Catalog {
     }
 
     /// The other endpoints that serve the same stored objects. Only Events are in two groups.
-    /// Built-in alpha and beta versions are left out, as a cluster does not serve them by default.
+    /// Built-in versions that a cluster does not serve by default are left out.
     pub(crate) fn equivalents<'a>(
         &'a self,
         resource: &'a GroupVersionResource,
@@ -151,7 +161,7 @@ impl Catalog {
     ) -> impl Iterator<Item = &'a ApiType> {
         let is_event = |of: &GroupVersionResource| of.is("", "events") || of.is("events.k8s.io", "events");
         (self.built_in.named(&resource.resource).iter())
-            .filter(|(_, other)| matches!(other.resource.version.as_str(), "v1" | "v2"))
+            .filter(|(_, other)| other.served_by_default)
             .chain(self.custom_versions.named(&resource.resource))
             .filter(move |(name, other)| *name == subresource && other.resource != *resource)
             .map(|(_, other)| other)

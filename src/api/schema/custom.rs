@@ -51,6 +51,7 @@ impl CustomResource {
                 kind: GroupVersionKind::new(&group, &name, &kind),
                 resource: GroupVersionResource::new(&group, &name, &plural),
                 namespaced,
+                served_by_default: true,
                 release,
                 schema: Schema::Custom(Arc::new(CustomVersion {
                     root,

@@ -172,7 +172,7 @@ impl Table {
         let names = structs.iter().filter_map(|block| block.split_ascii_whitespace().next());
         let ids: Ids = names.zip(places.iter().map(StructId)).collect();
         for (block, place) in structs.iter().zip(places) {
-            place.set(Struct::parse(block, &ids)?).ok()?;
+            place.set(Struct::parse(block, &ids, release)?).ok()?;
         }
         let kinds = blocks.iter().filter(|block| !block.starts_with("struct "));
         Some(Self {
@@ -205,16 +205,16 @@ impl Kind {
 }
 
 impl Struct {
-    fn parse(block: &'static str, ids: &Ids) -> Option<Self> {
+    fn parse(block: &'static str, ids: &Ids, release: &Release) -> Option<Self> {
         let mut lines = block.lines();
         let head = lines.next()?;
         let full_name = head.split(' ').next()?;
         let (package, name) = full_name.rsplit_once('.')?;
         let mut fields: Vec<_> = lines.map(|line| Field::parse(line, ids)).collect::<Option<_>>()?;
         fields.sort_by_key(|field| field.name);
-        let (constants, rule) = defaults::of_type(package, name);
+        let (constants, rule) = defaults::of_type(package, name, release);
         for (name, json) in constants {
-            fields.iter_mut().find(|field| field.name == *name)?.default = Some(Value::parse(json).ok()?);
+            fields.iter_mut().find(|field| field.name == name)?.default = Some(Value::parse(json).ok()?);
         }
         let mut always_present = 0;
         for (position, field) in (0..).zip(&fields) {

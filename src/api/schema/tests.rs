@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use regex::Regex;
 
 use super::*;
-use crate::api::Release;
+use crate::api::{KubernetesVersion, Release};
 use crate::object::{GroupVersionKind, document};
 
 pub(in crate::api) fn built_in(api_version: &str, kind: &str) -> &'static ApiType {
@@ -32,6 +32,14 @@ fn conformance() -> PathBuf {
 
 pub(in crate::api) fn recording(path: impl AsRef<Path>) -> Value {
     Value::parse(&std::fs::read_to_string(conformance().join(path)).unwrap()).unwrap()
+}
+
+/// A file of objects/ for each release. A later release's has only the cases that differ from the one before.
+pub(in crate::api) fn recorded_objects(name: &str) -> impl Iterator<Item = (&'static Release, Value)> {
+    KubernetesVersion::all().map(move |version| {
+        let folder = if version == KubernetesVersion::default() { String::new() } else { version.to_string() };
+        (Release::of(version), recording(Path::new("objects").join(folder).join(name)))
+    })
 }
 
 pub(in crate::api) fn catalog_of(recording: &Value) -> Catalog {
@@ -115,15 +123,13 @@ fn recorded_requests_are_what_their_authors_objects_normalise_to() {
 #[test]
 fn generated_objects_of_every_kind_normalise_as_in_kube_apiserver() {
     let mut faults = Vec::new();
-    for case in recording("objects/normalized.json")["cases"].items() {
-        let (at, mut got) = (format!("{}: ", case["name"].text()), case["submitted"].clone());
-        Release::for_tests()
-            .catalog()
-            .by_kind(&GroupVersionKind::of(&got))
-            .expect(&at)
-            .normalize(&mut got)
-            .expect(&at);
+    for (release, recording) in recorded_objects("normalized.json") {
+    for case in recording["cases"].items() {
+        let at = format!("{} {}: ", release.version(), case["name"].text());
+        let mut got = case["submitted"].clone();
+        release.catalog().by_kind(&GroupVersionKind::of(&got)).expect(&at).normalize(&mut got).expect(&at);
         compare(&at, Some(&steady(&case["object"])), Some(&steady(&got)), &mut faults);
     }
+}
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

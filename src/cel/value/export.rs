@@ -20,7 +20,7 @@ fn refusal(message: String) -> Fault {
 /// The document for a result, if it is of the type wanted.
 pub(in crate::cel) fn export(value: &Val, wanted: ResultType, meter: &mut Meter) -> Result<Value, Fault> {
     match (wanted, value, value.as_str(), value.as_list()) {
-        (ResultType::Any, ..) => Writer { meter, context: None }.write(value, true, 0),
+        (ResultType::Any, ..) => Writer { meter, context: None, is_applied: false }.write(value, true, 0),
         (ResultType::Bool, Val::Bool(value), ..) => Ok(Value::Bool(*value)),
         // To Kubernetes that is no error: it is just neither true nor false.
         (ResultType::Bool, ..) => Ok(Value::Null),
@@ -29,7 +29,7 @@ pub(in crate::cel) fn export(value: &Val, wanted: ResultType, meter: &mut Meter)
         (ResultType::JsonPatch, _, _, Some(items)) => items.map(|item| operation(&item, meter)).collect(),
         (ResultType::ApplyConfiguration, Val::Struct(_, object), ..) if object.0 != "JSONPatch" => {
             check_names(value, object.0, meter)?;
-            Writer { meter, context: Some("invalid ApplyConfiguration") }.write(value, true, 0)
+            Writer { meter, context: Some("invalid ApplyConfiguration"), is_applied: true }.write(value, true, 0)
         }
         _ => Err(refusal(wanted.mismatch(value.type_name().into()).to_string())),
     }
@@ -52,7 +52,7 @@ fn operation(item: &Val, meter: &mut Meter) -> Result<Value, Fault> {
         }
         if name.as_str() != Some("from") || value.as_str() != Some("") {
             let context = Some("JSONPath valueExpression evaluated to a type that could not marshal to JSON");
-            let value = Writer { meter, context }.write(&value, false, 0)?;
+            let value = Writer { meter, context, is_applied: false }.write(&value, false, 0)?;
             operation.make_map().insert(name.as_str().unwrap_or_default(), value);
         }
     }
@@ -96,6 +96,8 @@ struct Writer<'m, 'a> {
     meter: &'m mut Meter<'a>,
     /// Opens the message of a refusal. Without one, what JSON has no form for is written as text.
     context: Option<&'static str>,
+    /// An apply configuration is merged as it is, and never passes through JSON.
+    is_applied: bool,
 }
 
 impl Writer<'_, '_> {
@@ -145,6 +147,20 @@ impl Writer<'_, '_> {
         Ok(match *value {
             Val::Null => Value::Null,
             Val::Bool(value) => value.into(),
+            Val::Uint(_) | Val::Bytes(_) | Val::Timestamp(_) | Val::Duration(_) if self.is_applied => {
+                return Err(refusal(format!(
+                    "error applying patch: failed to convert patch object to typed object: no field takes a {}; \
+                     convert it with int() or string()",
+                    value.type_name()
+                )));
+            }
+            Val::Double(number) if self.is_applied && number.is_finite() => number.into(),
+            Val::Timestamp(_) if exact && self.context.is_some() => {
+                return Err(self.refuse("proto: invalid type: time.Time".into()));
+            }
+            Val::Duration(_) if exact && self.context.is_some() => {
+                return Err(self.refuse("proto: invalid type: time.Duration".into()));
+            }
             Val::Int(number) if exact || number.unsigned_abs() <= SAFE_INTEGER => number.into(),
             Val::Uint(number) if exact || number <= SAFE_INTEGER => number.into(),
             Val::Double(number) if number.fract() == 0.0 && number.abs() < i64::MAX as f64 => {

@@ -2,6 +2,7 @@
 
 #[cfg(test)]
 pub(super) mod fake_cluster;
+pub(super) mod bound_pod;
 pub(super) mod faults;
 pub(super) mod pod;
 pub(super) mod registry;

@@ -1,11 +1,15 @@
 //! A kubelet may ask for certificates in its own name, and in the names of the Pods that it runs.
 
+use std::sync::Arc;
+
 use super::{Kubelet, POD, USER_PREFIX};
 use crate::admission::{Attributes, Operation, Status, Verdict};
+use crate::api::Behaviour;
+use crate::authz::{Authorizer, Question};
 use crate::object::{Value, quote};
 use crate::plugins::Setup;
 use crate::plugins::certificates::Subject;
-use crate::plugins::framework::pod::MIRROR_ANNOTATION;
+use crate::plugins::framework::pod::{MIRROR_ANNOTATION, volume_projections};
 use crate::state::Reader;
 use crate::state::kind::SERVICE_ACCOUNT;
 
@@ -28,21 +32,65 @@ pub(super) fn check_own(kubelet: &Kubelet) -> Verdict {
 
 pub(super) struct PodCertificates {
     accounts: Reader,
+    /// Asked about a signer that the Pod does not mount. Without it, any signer will do.
+    authorizer: Option<Arc<dyn Authorizer>>,
 }
 
 impl PodCertificates {
     pub(super) fn new(setup: &Setup) -> Self {
         setup
             .reader_of(POD, &["metadata.annotations.kubernetes.io/config.mirror", "spec.serviceAccountName"]);
-        Self { accounts: setup.reader_of(SERVICE_ACCOUNT, &[]) }
+        let mut authorizer = None;
+        if setup.release().has(Behaviour::RestrictsCertificateSigners) {
+            setup.reader_of(POD, &["spec.volumes"]);
+            authorizer = Some(setup.authorizer());
+        }
+        Self { accounts: setup.reader_of(SERVICE_ACCOUNT, &[]), authorizer }
+    }
+}
+
+pub(super) async fn check_for_pod(kubelet: &Kubelet<'_>) -> Verdict {
+    let Some(PodCertificates { accounts, authorizer }) = &kubelet.plugin.pod_certificates else {
+        return kubelet.refuse("PodCertificateRequest feature gate is disabled");
+    };
+    check_identities(kubelet, accounts)?;
+    match authorizer {
+        Some(authorizer) => check_signer(kubelet, authorizer.as_ref()).await,
+        None => Ok(()),
+    }
+}
+
+async fn check_signer(kubelet: &Kubelet<'_>, authorizer: &dyn Authorizer) -> Verdict {
+    let Attributes { object, namespace, resource, user, .. } = kubelet.request;
+    let signer = object["spec"]["signerName"].text();
+    let pod = kubelet.pod(object["spec"]["podName"].text())?;
+    if volume_projections(&pod["spec"]).any(|source| source["podCertificate"]["signerName"].as_str() == Some(signer)) {
+        return Ok(());
+    }
+    // The right is granted with the signer in the place of a resource, which can have no slash.
+    let question = Question {
+        resource: signer.replace('/', ":").into(),
+        namespace: namespace.clone(),
+        name: object["spec"]["serviceAccountName"].to_text(),
+        ..Question::new(user, "request-serviceaccounts-podcertificate-signer", resource)
+    };
+    let answer = authorizer.authorize(kubelet.store, &question).await;
+    let signer = quote(signer);
+    match answer.error {
+        _ if answer.allowed => Ok(()),
+        Some(error) => kubelet.refuse(format!(
+            "error authorizing {} to request podcertificaterequests for signer {signer}: {error}",
+            user.username
+        )),
+        None => kubelet.refuse(format!(
+            "pod {} does not mount a podCertificate projected volume for signer {signer}",
+            quote(&format!("{namespace}/{}", pod.name()))
+        )),
     }
 }
 
 /// What a stale cache could cause is a 500 and no 403, so that the kubelet tries again.
-pub(super) fn check_for_pod(kubelet: &Kubelet) -> Verdict {
-    let Some(PodCertificates { accounts }) = &kubelet.plugin.pod_certificates else {
-        return kubelet.refuse("PodCertificateRequest feature gate is disabled");
-    };
+fn check_identities(kubelet: &Kubelet, accounts: &Reader) -> Verdict {
     let Attributes { operation, subresource, namespace, object, .. } = kubelet.request;
     kubelet.require(*operation == Operation::Create, format_args!("unexpected operation {operation}"))?;
     kubelet.require(subresource.is_empty(), format_args!("unexpected subresource {subresource}"))?;

@@ -64,7 +64,7 @@ impl Kubelet<'_> {
             ("", "persistentvolumeclaims") => claims::check(self),
             ("", "serviceaccounts") if creates && subresource == "token" => tokens::check(self).await,
             (CERTIFICATES, REQUESTS) if creates => certificates::check_own(self),
-            (CERTIFICATES, "podcertificaterequests") => certificates::check_for_pod(self),
+            (CERTIFICATES, "podcertificaterequests") => certificates::check_for_pod(self).await,
             ("coordination.k8s.io", "leases") if self.request.namespace != LEASE_NAMESPACE => self
                 .refuse(format_args!("can only access leases in the \"{LEASE_NAMESPACE}\" system namespace")),
             ("coordination.k8s.io", "leases") => self.check_namesake("node lease"),

@@ -8,9 +8,6 @@ use opentelemetry::metrics::{BoundCounter, Counter, Meter};
 use super::policy::{Mode, Standard, Version};
 use crate::admission::{Attributes, Operation};
 
-/// The release whose checks admitd has. Later versions are counted as `future`.
-const NEWEST_MINOR: i64 = 34;
-
 /// The labels that all three counters have.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Subject {
@@ -47,9 +44,9 @@ struct Evaluation {
 }
 
 impl Evaluation {
-    fn labels(self) -> Vec<KeyValue> {
+    fn labels(self, newest: i64) -> Vec<KeyValue> {
         let version = match self.standard.version {
-            Version::Minor(minor) if minor > NEWEST_MINOR => "future".into(),
+            Version::Minor(minor) if minor > newest => "future".into(),
             known => known.to_string(),
         };
         let [mode, _] = self.mode.keys();
@@ -64,6 +61,8 @@ impl Evaluation {
 }
 
 pub(super) struct Metrics {
+    /// The minor version of the release. Later ones are counted as `future`.
+    newest: i64,
     evaluations: Counter<u64>,
     /// Every Pod is counted, so each series is looked up by its labels only once.
     series: DashMap<Evaluation, BoundCounter<u64>, RandomState>,
@@ -72,10 +71,11 @@ pub(super) struct Metrics {
 }
 
 impl Metrics {
-    pub(super) fn new(meter: &Meter) -> Self {
+    pub(super) fn new(meter: &Meter, newest: i64) -> Self {
         let counter =
             |name: &'static str, help: &'static str| meter.u64_counter(name).with_description(help).build();
         Self {
+            newest,
             evaluations: counter(
                 "pod_security_evaluations_total",
                 "Pods held to an enforced standard, and violations of an audited or warned one.",
@@ -92,11 +92,11 @@ impl Metrics {
     pub(super) fn evaluation(&self, request: &Attributes, mode: Mode, standard: Standard, allowed: bool) {
         let mut standard = standard.in_effect();
         if let Version::Minor(minor) = &mut standard.version {
-            *minor = (*minor).min(NEWEST_MINOR + 1);
+            *minor = (*minor).min(self.newest + 1);
         }
         let key = Evaluation { subject: Subject::of(request), mode, standard, allowed };
         if self.series.view(&key, |_, series| series.add(1)).is_none() {
-            self.series.entry(key).or_insert_with(|| self.evaluations.bind(&key.labels())).add(1);
+            self.series.entry(key).or_insert_with(|| self.evaluations.bind(&key.labels(self.newest))).add(1);
         }
     }
 

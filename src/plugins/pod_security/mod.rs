@@ -29,12 +29,13 @@ const IGNORED_SUBRESOURCES: [&str; 8] =
 pub(super) fn registration() -> Registration {
     Registration::validating("PodSecurity", |setup| {
         let configuration = setup.configuration()?.map(Configuration::new).transpose();
+        let newest = setup.release().version().minor().into();
         Ok(PodSecurity {
             configuration: configuration.map_err(|cause| setup.invalid(cause))?.unwrap_or_default(),
-            checks: Checks { trust_user_namespaces: setup.gate("UserNamespacesPodSecurityStandards") },
+            checks: Checks { newest, trust_user_namespaces: setup.gate("UserNamespacesPodSecurityStandards") },
             namespaces: setup.reader_of(NAMESPACE, &["metadata.labels"]),
             cluster: setup.shared.state.live().cloned(),
-            metrics: Metrics::new(&setup.shared.meter),
+            metrics: Metrics::new(&setup.shared.meter, newest),
         })
     })
 }

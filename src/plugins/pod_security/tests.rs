@@ -27,10 +27,10 @@ async fn validate(
 ) -> Result<Vec<String>, i32> {
     let plugin = PodSecurity {
         configuration: Configuration::default(),
-        checks: Checks { trust_user_namespaces: false },
+        checks: Checks { newest: 34, trust_user_namespaces: false },
         namespaces: State::new(Arc::default(), Some(cluster.clone())).reader(NAMESPACE, None),
         cluster: Some(cluster.clone()),
-        metrics: Metrics::new(&opentelemetry::global::meter("test")),
+        metrics: Metrics::new(&opentelemetry::global::meter("test"), 34),
     };
     let mut request = Attributes::new(operation, object);
     (request.namespace, request.resource) = ("shop".into(), GroupVersionResource::new("", "v1", resource));

@@ -73,7 +73,7 @@ impl Mutating for PodTolerationRestriction {
             let own = self.annotated(DEFAULTS_ANNOTATION, &request.namespace, context.store()).await?;
             added = own.unwrap_or_else(|| self.cluster.defaults.clone());
         }
-        if !is_best_effort(&request.object) {
+        if !is_best_effort(&request.object, context.store().release()) {
             added.push(self.memory_pressure.clone());
         }
         if !added.is_empty() {

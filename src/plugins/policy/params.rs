@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::api::Catalog;
+use crate::api::{Behaviour, Catalog};
 use crate::object::{GroupVersionKind, Selector, Text, Value};
 use crate::state::{Kind, Live, Origin, Store, Stored};
 
@@ -95,7 +95,15 @@ impl ParamRef {
             }
         }
         let params: Vec<_> = match choice {
-            Choice::Named(name) => named(name).iter().map(|found| kind.view(found)).collect(),
+            Choice::Named(name) => {
+                let found = match (named(name), live) {
+                    (None, Some(live)) if store.release().has(Behaviour::ReadsMissingParams) => {
+                        live.get(&kind.kind, namespace, name).await.map_err(|cause| cause.to_string())?
+                    }
+                    (cached, _) => cached,
+                };
+                found.iter().map(|found| kind.view(found)).collect()
+            }
             Choice::Selected(selector) => (store.list(&kind.kind.key, namespace).iter())
                 .filter(|found| selector.matches(found.labels()))
                 .map(|found| kind.view(found))

@@ -2,6 +2,7 @@
 //! only under a quota. With `--charge-quota` it also adds what it admits to the quota's status.
 
 mod assess;
+mod claim_owners;
 mod demand;
 mod ledger;
 mod limited;
@@ -14,13 +15,14 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 use self::assess::Assessment;
+use self::claim_owners::ClaimOwners;
 use self::ledger::{ChargeError, Ledger};
 use self::limited::Limited;
 use super::{Registration, Setup, SetupError};
 use crate::admission::{
     Attributes, Context, Operation, Plugin, Status, Target, Undecided, Validating, Verdict,
 };
-use crate::api::quota::{Evaluator, Measure, PodRules, Quota};
+use crate::api::quota::{Evaluator, Measure, Quota};
 use crate::object::Text;
 use crate::state::{Compiled, Derived, Kind, Origin, Reader, Store};
 
@@ -29,10 +31,7 @@ pub(super) fn registration() -> Registration {
         Ok(ResourceQuota {
             quotas: setup.compiled::<Quota>(),
             limited: Limited::configured(setup)?,
-            rules: PodRules {
-                pod_level: setup.gate("PodLevelResources"),
-                resizable: setup.gate("InPlacePodVerticalScaling"),
-            },
+            claim_owners: ClaimOwners::new(setup),
             ledger: ledger(setup)?,
         })
     })
@@ -59,8 +58,8 @@ fn can_consume(operation: Operation, measure: Measure, subresource: &str) -> boo
 }
 
 /// None if quotas have nothing to say about the request.
-fn evaluator_for(request: &Attributes, rules: PodRules) -> Option<Evaluator> {
-    Evaluator::new(&request.resource, rules).filter(|evaluator| {
+fn evaluator_for<'a>(request: &Attributes, store: &'a Store) -> Option<Evaluator<'a>> {
+    Evaluator::new(&request.resource, store).filter(|evaluator| {
         let plain_update = request.operation == Operation::Update && request.subresource.is_empty();
         !request.namespace.is_empty()
             && can_consume(request.operation, evaluator.measure, &request.subresource)
@@ -71,7 +70,7 @@ fn evaluator_for(request: &Attributes, rules: PodRules) -> Option<Evaluator> {
 struct ResourceQuota {
     quotas: Reader,
     limited: Limited,
-    rules: PodRules,
+    claim_owners: ClaimOwners,
     ledger: Option<Arc<Ledger>>,
 }
 
@@ -101,7 +100,7 @@ impl Plugin for ResourceQuota {
     }
 
     fn has_work(&self, target: &Target, store: &Store) -> bool {
-        let Some(evaluator) = Evaluator::new(target.resource, self.rules) else { return false };
+        let Some(evaluator) = Evaluator::new(target.resource, store) else { return false };
         store.may_be_namespaced(target.resource)
             && (self.limited.concerns(target.resource, evaluator.measure)
                 || store.derived::<LimitedNames>().0.iter().any(|name| evaluator.measures(name)))
@@ -115,7 +114,8 @@ impl Validating for ResourceQuota {
         if quotas.is_empty() && self.limited.is_empty() {
             return Ok(());
         }
-        let Some(evaluator) = evaluator_for(request, self.rules) else { return Ok(()) };
+        let store = self.claim_owners.laid_over(context.store(), request).await?;
+        let Some(evaluator) = evaluator_for(request, &store) else { return Ok(()) };
         let assessment = Assessment::of(request, &evaluator, &quotas)
             .map_err(|cause| Status::forbidden(request, cause))?;
         if !assessment.consumes {

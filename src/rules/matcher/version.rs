@@ -112,17 +112,10 @@ impl Matched {
     }
 }
 
-fn convert(mut object: Value, from: &ApiType, to: &ApiType) -> Result<Value, Box<ConversionError>> {
-    if object.is_null() || from.kind == to.kind {
+fn convert(object: Value, from: &ApiType, to: &ApiType) -> Result<Value, Box<ConversionError>> {
+    if object.is_null() {
         return Ok(object);
     }
-    if !from.converts_trivially_to(to) {
-        let cause = match from.is_custom() {
-            true => "its CRD converts by webhook",
-            false => "the two versions differ in shape",
-        };
-        return Err(ConversionError::new(&from.resource, &to.resource, cause));
-    }
-    object["apiVersion"] = to.kind.api_version().into();
-    Ok(object)
+    let needs_webhook = || ConversionError::new(&from.resource, &to.resource, "its CRD converts by webhook");
+    from.convert(object, to).ok_or_else(needs_webhook)
 }

@@ -39,6 +39,10 @@ impl Live for Cluster {
         found.await.map_err(|failure| failed("list", kind, &failure))
     }
 
+    async fn get_untrimmed(&self, kind: &Kind, namespace: &str, name: &str) -> Result<Option<Arc<Stored>>, LiveError> {
+        Ok(self.get_whole(kind, namespace, name).await?.map(|object| Stored::new(object, Origin::Cluster)))
+    }
+
     async fn list_untrimmed(&self, kind: &Kind, namespace: &str) -> Result<Vec<Arc<Stored>>, LiveError> {
         let mut found = Vec::new();
         self.list_whole(kind, namespace, |object| found.push(Stored::new(object, Origin::Cluster))).await?;

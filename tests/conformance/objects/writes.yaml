@@ -246,7 +246,7 @@
                 spec:
                   type: object
                   properties:
-                    speed: {type: integer, default: 80, minimum: 0.5, enum: [80, 90, 100]}
+                    speed: {type: integer, default: 80, minimum: 1, enum: [80, 90, 100]}
                     name: {type: string}
                     note: {type: string, nullable: true, default: none}
                     cars: {type: array, items: &car {type: object, default: {}, properties: {seats: {type: integer, default: 40}}}}

@@ -32,20 +32,20 @@ impl Fault {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Side {
     Configuration,
-    Live,
+    Live { may_repeat_keys: bool },
 }
 
 pub(super) fn configuration(root: Place, value: &Value) -> Result<(), String> {
     check(root, value, Side::Configuration).map_err(Fault::into_text)
 }
 
-pub(super) fn live(root: Place, value: &Value) -> Result<(), String> {
-    check(root, value, Side::Live).map_err(Fault::into_text)
+pub(super) fn live(root: Place, value: &Value, may_repeat_keys: bool) -> Result<(), String> {
+    check(root, value, Side::Live { may_repeat_keys }).map_err(Fault::into_text)
 }
 
 fn check(place: Place, value: &Value, side: Side) -> Result<(), Fault> {
     let wanted = match (place.form(value), value) {
-        (_, Value::Null) if side == Side::Live => return Ok(()),
+        (_, Value::Null) if side != Side::Configuration => return Ok(()),
         (Form::Boolean | Form::AnyScalar, Value::Bool(_))
         | (Form::Numeric | Form::AnyScalar, Value::Int(_) | Value::Uint(_) | Value::Float(_))
         | (Form::String | Form::AnyScalar, Value::String(_)) => return Ok(()),
@@ -74,7 +74,8 @@ fn check_items(place: Place, keys: &[Text], items: &[Value], side: Side) -> Resu
         let identity =
             place.identity(keys, item).map_err(|cause| Fault::new(format!("element {index}: {cause}")))?;
         check(place, item, side).map_err(|fault| fault.under(&identity))?;
-        if let Some(repeated) = seen.replace(identity) {
+        if let Some(repeated) = seen.replace(identity)
+ && side != (Side::Live { may_repeat_keys: true }) {
             return Err(Fault::new(format!("duplicate entries for key {repeated}")));
         }
     }
@@ -86,7 +87,7 @@ fn check_members(place: Place, object: &Value, side: Side) -> Result<(), Fault> 
         match place.member(name) {
             Some(member) => check(member, value, side),
             // The caller's cluster may be newer than the table.
-            None if side == Side::Live && matches!(place.node, Node::BuiltIn(..)) => Ok(()),
+            None if side != Side::Configuration && matches!(place.node, Node::BuiltIn(..)) => Ok(()),
             None => Err(Fault::new("field not declared in schema")),
         }
         .map_err(|fault| fault.under(format_args!(".{name}")))

@@ -3,7 +3,6 @@
 use foldhash::HashMap;
 
 use super::place::{Form, Place};
-use crate::api::schema::scalar::whole;
 use crate::object::{Text, Value};
 
 pub(super) fn merge(place: Place, live: &Value, wanted: &Value) -> Value {
@@ -19,8 +18,6 @@ pub(super) fn merge(place: Place, live: &Value, wanted: &Value) -> Value {
         (Form::AssociativeList(keys), _) => {
             merge_items(place.item(), keys, live.items(), wanted.items()).into()
         }
-        // CEL tells 2.0 from 2, and JSON does not.
-        (_, Value::Float(number)) => whole(*number).unwrap_or_else(|| wanted.clone()),
         _ => wanted.clone(),
     }
 }
@@ -28,17 +25,22 @@ pub(super) fn merge(place: Place, live: &Value, wanted: &Value) -> Value {
 /// The configuration's items keep their order, and so do those that only the live list has.
 ///
 /// The latter go as early as they can: before each shared item come those that preceded it, and only
-/// then the new items that the configuration lists ahead of it.
+/// then the new items that the configuration lists ahead of it. Live items that repeat a key stay as they
+/// are, unless the configuration has that key: then its item replaces them all.
 fn merge_items(place: Place, keys: &[Text], live: &[Value], wanted: &[Value]) -> Vec<Value> {
     let identity = |item| place.identity(keys, item).unwrap_or_default();
-    let positions: HashMap<_, _> = live.iter().map(identity).zip(0..).collect();
+    let mut positions = HashMap::<_, Vec<usize>>::default();
+    for (position, item) in live.iter().enumerate() {
+        positions.entry(identity(item)).or_default().push(position);
+    }
     let mut unclaimed: Vec<_> = live.iter().map(Some).collect();
     let merged: Vec<_> = wanted
         .iter()
         .map(|item| {
-            let position: Option<usize> = positions.get(&identity(item)).copied();
-            let counterpart = position.and_then(|position| unclaimed.get_mut(position)?.take());
-            (position, merge(place, counterpart.unwrap_or(&Value::Null), item))
+            let positions = positions.remove(&identity(item)).unwrap_or_default();
+            let claimed: Vec<_> = positions.iter().filter_map(|at| unclaimed.get_mut(*at)?.take()).collect();
+            let counterpart = if let [only] = *claimed { only } else { &Value::Null };
+            (positions.first().copied(), merge(place, counterpart, item))
         })
         .collect();
 

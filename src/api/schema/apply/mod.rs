@@ -10,6 +10,7 @@ mod transplant;
 use self::place::Place;
 pub(crate) use self::transplant::transplant;
 use super::ApiType;
+use crate::api::Behaviour;
 use crate::object::Value;
 
 /// Why an apply configuration cannot be merged, in kube-apiserver's words.
@@ -38,7 +39,7 @@ impl ApiType {
         if !atomics.is_empty() {
             return Err(MergeError::Atomic(atomics));
         }
-        check::live(root, live).map_err(MergeError::Live)?;
+        check::live(root, live, self.release.has(Behaviour::AppliesOverRepeatedKeys)).map_err(MergeError::Live)?;
         Ok(merge::merge(root, live, &configuration))
     }
 }

@@ -2,29 +2,29 @@
 
 use super::*;
 use crate::api::Release;
-use crate::api::schema::tests::{compare, recording};
+use crate::api::schema::tests::{compare, recorded_objects};
 
 /// Each stored object, as JSON and as protobuf.
-fn samples() -> Vec<(Value, Vec<u8>)> {
-    let recording = recording("objects/prepared.json");
-    let cases = recording["cases"].items().iter().filter(|case| !case["protobuf"].is_null());
-    cases.map(|case| (case["stored"].clone(), STANDARD.decode(case["protobuf"].text()).unwrap())).collect()
-}
-
 fn decode_body(body: &[u8]) -> Result<Value, ProtobufError> {
     decode_protobuf(body, Release::for_tests().catalog())
 }
 
 #[test]
 fn both_encodings_of_an_object_are_the_same_object() {
-    let (samples, mut faults) = (samples(), Vec::new());
-    for (mut json, encoded) in samples.clone() {
-        let api_type = Release::for_tests().catalog().by_kind(&GroupVersionKind::of(&json)).unwrap();
-        let mut decoded = decode_body(&encoded).unwrap();
-        [&mut json, &mut decoded].into_iter().for_each(|object| api_type.normalize(object).unwrap());
-        compare(json["kind"].text(), Some(&json), Some(&decoded), &mut faults);
+    let mut faults = Vec::new();
+    let mut checked = 0;
+    for (release, recording) in recorded_objects("prepared.json") {
+        for case in recording["cases"].items().iter().filter(|case| !case["protobuf"].is_null()) {
+            let mut json = case["stored"].clone();
+            let api_type = release.catalog().by_kind(&GroupVersionKind::of(&json)).unwrap();
+            let encoded = STANDARD.decode(case["protobuf"].text()).unwrap();
+            let mut decoded = decode_protobuf(&encoded, release.catalog()).unwrap();
+            [&mut json, &mut decoded].into_iter().for_each(|object| api_type.normalize(object).unwrap());
+            compare(json["kind"].text(), Some(&json), Some(&decoded), &mut faults);
+            checked += 1;
+        }
     }
-    assert!(samples.len() > 50 && faults.is_empty(), "{}", faults.join("\n"));
+    assert!(checked > 50 && faults.is_empty(), "{}", faults.join("\n"));
 }
 
 fn field(number: u8, content: &[u8]) -> Vec<u8> {

@@ -24,7 +24,7 @@ const UNSAFE_VOLUMES: &str = "hostPath gcePersistentDisk awsElasticBlockStore gi
     portworxVolume scaleIO storageos";
 
 /// Each with the minor version that allowed it.
-const SAFE_SYSCTLS: [(&str, i64); 12] = [
+const SAFE_SYSCTLS: [(&str, i64); 14] = [
     ("kernel.shm_rmid_forced", 0),
     ("net.ipv4.ip_local_port_range", 0),
     ("net.ipv4.ip_unprivileged_port_start", 0),
@@ -37,6 +37,8 @@ const SAFE_SYSCTLS: [(&str, i64); 12] = [
     ("net.ipv4.tcp_keepalive_time", 29),
     ("net.ipv4.tcp_rmem", 32),
     ("net.ipv4.tcp_wmem", 32),
+    ("net.ipv4.tcp_notsent_lowat", 37),
+    ("net.ipv4.tcp_slow_start_after_idle", 37),
 ];
 
 pub(super) fn namespaces(pod: &Pod) -> Option<Violation> {
@@ -91,11 +93,15 @@ pub(super) fn probes(pod: &Pod) -> Option<Violation> {
     Some(Violation::new(reason, format!("{who} {} {}", who.uses(), named(reason, hosts))))
 }
 
+pub(super) fn proc_mount_unless_harmless(pod: &Pod) -> Option<Violation> {
+    if pod.root_is_harmless { None } else { proc_mount(pod) }
+}
+
 pub(super) fn proc_mount(pod: &Pod) -> Option<Violation> {
     let mut types = BTreeSet::new();
     let who = pod.containers_where(|container| {
         let unmasked = container.security["procMount"].as_str().filter(|kind| *kind != "Default");
-        !pod.root_is_harmless && gather(&mut types, unmasked)
+        gather(&mut types, unmasked)
     })?;
     Some(Violation::new(
         "procMount",

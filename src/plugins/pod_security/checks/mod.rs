@@ -27,16 +27,17 @@ const BASELINE: [Check; 12] = [
     Check { run: host::ports, since: 0, overridden_since: None },
     Check { run: host::probes, since: 34, overridden_since: None },
     Check { run: privileges::privileged, since: 0, overridden_since: None },
-    Check { run: host::proc_mount, since: 0, overridden_since: None },
+    Check { run: host::proc_mount_unless_harmless, since: 0, overridden_since: Some(35) },
     Check { run: profiles::se_linux, since: 0, overridden_since: None },
     Check { run: profiles::seccomp_not_disabled, since: 0, overridden_since: Some(19) },
     Check { run: host::sysctls, since: 0, overridden_since: None },
     Check { run: host::windows_process, since: 0, overridden_since: None },
 ];
 
-const RESTRICTED: [Check; 6] = [
+const RESTRICTED: [Check; 7] = [
     Check { run: privileges::escalation, since: 8, overridden_since: None },
     Check { run: privileges::minimal_capabilities, since: 22, overridden_since: None },
+    Check { run: host::proc_mount, since: 35, overridden_since: None },
     Check { run: host::volume_types, since: 0, overridden_since: None },
     Check { run: privileges::non_root, since: 0, overridden_since: None },
     Check { run: privileges::non_root_user, since: 23, overridden_since: None },
@@ -56,7 +57,9 @@ impl Violation {
 
 /// Runs the checks on a Pod or a Pod template.
 pub(super) struct Checks {
-    /// Whether a Pod with a user namespace of its own may be root in it.
+    /// The minor version of the release, which is what `latest` and any later version mean.
+    pub(super) newest: i64,
+    /// Whether, before the standard of 1.35, a Pod with a user namespace of its own may be root in it.
     pub(super) trust_user_namespaces: bool,
 }
 
@@ -76,13 +79,15 @@ impl Checks {
             return None;
         }
         let spec = &pod["spec"];
+        let version = standard.version.min(Version::Minor(self.newest));
+        let trusts_user_namespaces = self.trust_user_namespaces || version >= Version::Minor(35);
         let pod = Pod {
-            version: standard.version,
+            version,
             annotations: &pod["metadata"]["annotations"],
             spec,
             security: &spec["securityContext"],
             containers: containers(spec).map(Container::new).collect(),
-            root_is_harmless: self.trust_user_namespaces && spec["hostUsers"].as_bool() == Some(false),
+            root_is_harmless: trusts_user_namespaces && spec["hostUsers"].as_bool() == Some(false),
         };
         let restricted = standard.level == Level::Restricted;
         let is_overridden = |check: &Check| check.overridden_since.is_some_and(|minor| pod.since(minor));

@@ -8,12 +8,14 @@ use serde::Serialize;
 
 use super::checks::{Checks, Failure, Findings, INVALID, Reason};
 use crate::admission::{Attributes, Context, Outcome, Status, Verdict};
+use crate::api::Behaviour;
 use crate::plugins::policy::binding::{Action, Binding};
 use crate::plugins::policy::dispatcher::Pair;
 use crate::plugins::policy::metrics::{Check, Metrics};
 use crate::rules::expressions::FaultKind;
 
 const AUDIT_KEY: &str = "validation.policy.admission.k8s.io/validation_failure";
+const MAX_AUDITED: usize = 50;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -30,13 +32,17 @@ pub(super) struct Tally<'a> {
     metrics: &'a Metrics,
     /// Each with its source.
     denials: Vec<(Arc<str>, Status)>,
+    /// The failures under the Audit action, as JSON.
+    audited: Vec<String>,
+    /// Whether any of them has a message that could quote the request.
+    audits_an_expressions_words: bool,
     /// The different values that a policy's bindings and params give to one key.
     annotations: BTreeMap<String, Vec<String>>,
 }
 
 impl<'a> Tally<'a> {
     pub(super) fn new(request: &'a Attributes, metrics: &'a Metrics) -> Self {
-        Self { request, metrics, denials: Vec::new(), annotations: BTreeMap::new() }
+        Self { request, metrics, denials: Vec::new(), audited: Vec::new(), audits_an_expressions_words: false, annotations: BTreeMap::new() }
     }
 
     /// A fault in the configuration denies whatever the binding's actions are.
@@ -132,9 +138,13 @@ impl<'a> Tally<'a> {
                 let (expression_index, validation_actions) = (failure.index, &binding.actions);
                 let entry =
                     Audited { message, policy, binding: &binding.name, expression_index, validation_actions };
-                let annotation = serde_json::to_string(&[entry]).unwrap_or_default();
-                context.annotate(AUDIT_KEY, &annotation);
-                (annotation, "audit")
+                let entry = serde_json::to_string(&entry).unwrap_or_default();
+                let lists_all = context.store().release().has(Behaviour::AuditsEveryFailure);
+                if self.audited.is_empty() || lists_all && self.audited.len() < MAX_AUDITED {
+                    self.audited.push(entry.clone());
+                    self.audits_an_expressions_words |= !failure.is_literal;
+                }
+                (entry, "audit")
             }
         };
         if failure.is_literal {
@@ -155,6 +165,13 @@ impl<'a> Tally<'a> {
     }
 
     pub(super) fn conclude(self, context: &mut Context) -> Verdict {
+        if !self.audited.is_empty() {
+            let annotation = format!("[{}]", self.audited.join(","));
+            context.annotate(AUDIT_KEY, &annotation);
+            if !self.audits_an_expressions_words {
+                context.vouch_for(&annotation, self.request);
+            }
+        }
         for (key, values) in self.annotations {
             context.annotate(key, values.join(", "));
         }
