@@ -56,7 +56,9 @@ pub(crate) fn pod_requests(spec: &Value) -> ResourceList {
 
 /// Lets the Pod's own amounts replace its containers' totals.
 pub(super) fn use_pod_level(totals: &mut ResourceList, own: &Value) {
-    totals.extend(amounts(own).filter(|(name, _)| is_pod_level(name)).map(|(name, amount)| (name.clone(), amount)));
+    totals.extend(
+        amounts(own).filter(|(name, _)| is_pod_level(name)).map(|(name, amount)| (name.clone(), amount)),
+    );
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

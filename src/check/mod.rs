@@ -15,7 +15,6 @@ mod options;
 mod other_engines;
 mod plan;
 mod progress;
-#[path = "quota_next.rs"]
 mod quota;
 mod random;
 mod remarks;
@@ -27,7 +26,6 @@ mod summary;
 mod update;
 pub(crate) mod user;
 mod workload;
-#[path = "world_next.rs"]
 mod world;
 
 use self::bundle::Bundle;

@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
+use super::judgement::{Judgement, is_quota};
 use crate::admission::Attributes;
 use crate::api::quota::{Evaluator, Quota};
 use crate::api::resources::{ResourceList, add_to};
-use crate::object::{GroupVersionResource, Quantity, Value};
-use crate::state::{Compiled, Store, Stored};
+use crate::object::{GroupVersionKind, GroupVersionResource, Quantity, Value};
+use crate::state::cluster::LISTS_USERS;
+use crate::state::kind::GroupKind;
+use crate::state::{Compiled, Origin, Store, Stored};
 
 /// Some copies of one object. A negative count gives their usage back.
 #[derive(Clone)]
@@ -39,8 +42,8 @@ impl Charge {
         let mut most = self.count;
         for quota in quotas(store, self.object.namespace()).iter().map(|stored| stored.compiled::<Quota>()) {
             for (name, amount) in self.usage(&quota, store) {
-                let [hard, used] =
-                    [&quota.hard, &quota.used].map(|list| list.get(&name).copied().unwrap_or_default());
+                let hard = quota.hard.get(&name).copied().unwrap_or_default();
+                let used = quota.used.get(&name).copied().unwrap_or_default();
                 let mut least = 0;
                 while least < most {
                     let middle = most - (most - least) / 2;
@@ -54,8 +57,9 @@ impl Charge {
     /// Adds the copies to each quota of their namespace.
     pub(super) fn apply(&self, store: &Store) {
         for stored in quotas(store, self.object.namespace()).iter().filter(|_| self.count != 0) {
-            let mut object = Value::clone(stored);
-            if self.add_to(&mut object, store) {
+            if !self.usage(&stored.compiled(), store).is_empty() {
+                let mut object = Value::clone(stored);
+                self.add_to(&mut object, store);
                 store.insert(Stored::new(object, stored.origin().clone()));
             }
         }
@@ -65,19 +69,42 @@ impl Charge {
         self.times(-self.count).apply(store);
     }
 
-    /// Adds the copies to one quota's status, and tells whether they count for it.
-    pub(super) fn add_to(&self, object: &mut Value, store: &Store) -> bool {
+    /// Adds the copies to one quota's status.
+    pub(super) fn add_to(&self, object: &mut Value, store: &Store) {
         let mut quota = Quota::of(object);
         let usage = self.usage(&quota, store);
         usage.iter().for_each(|(name, amount)| add_to(&mut quota.used, name, *amount * self.count));
         let used = quota.used.into_iter().map(|(name, amount)| (name, amount.max(Quantity::default())));
         object["status"]["used"] = Value::Map(used.collect());
-        !usage.is_empty()
     }
 }
 
 pub(super) fn quotas(store: &Store, namespace: &str) -> Vec<Arc<Stored>> {
     store.list(&Quota::KIND.key, namespace)
+}
+
+/// A hint, if a new object or its Pods are refused by a quota of a snapshot or dump that does not say what it
+/// counts. `loaded` is the state before the run.
+pub(super) fn doubt(loaded: &Store, object: &Value, judgement: &Judgement) -> Option<String> {
+    let namespace = object.namespace();
+    let is_opaque = |quota: &Arc<Stored>| {
+        matches!(quota.origin(), Origin::File { hand_written: false, .. })
+            && quota.annotation(LISTS_USERS).is_none()
+            && quota.compiled::<Quota>().used.values().any(|amount| amount.sign() > 0)
+    };
+    let refusing = judgement.denials().filter(|denial| is_quota(denial));
+    let quota =
+        refusing.filter_map(|it| loaded.get(&Quota::KIND.key, namespace, &it.source)).find(is_opaque)?;
+    let kind = GroupKind::from(&GroupVersionKind::of(object));
+    if !loaded.list(&kind, namespace).is_empty() {
+        return None;
+    }
+    Some(format!(
+        "the state cannot tell what quota {} counts already, so if this {} runs, it is counted twice; \
+         a new snapshot can tell",
+        quota.name(),
+        kind.kind
+    ))
 }
 
 /// Sets every quota's usage to nothing.

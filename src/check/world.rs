@@ -4,41 +4,75 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::quota::Charge;
+use super::staging::Staging;
+use crate::api::ApiType;
 use crate::api::quota::{Evaluator, Quota};
-use crate::api::{ApiType, Strategy};
-use crate::object::{GroupVersionKind, Text, Value, document};
+use crate::object::{GroupVersionKind, Text, Value};
 use crate::state::cluster::Cluster;
-use crate::state::files::complete::add_companions;
+use crate::state::files::complete::{add_companions, add_implied, namespace};
 use crate::state::kind::{GroupKind, NAMESPACE};
 use crate::state::quota::fill_status;
-use crate::state::{Compiled, Kind, LiveError, Origin, State, Store, Stored};
+use crate::state::{Change, Compiled, Kind, LiveError, Origin, State, Store, Stored};
 
 /// A workload's kind and name.
 type Owner = (Text, Text);
+
+/// What a workload's controllers have done to the quotas in this run. Their Pods are not in the store.
+#[derive(Clone, Default)]
+pub(super) struct Holding {
+    /// The workload as it ran before the run, or null.
+    pub(super) running: Value,
+    pub(super) charges: Vec<Charge>,
+}
 
 pub(super) struct World {
     pub(super) store: Arc<Store>,
     state: Arc<State>,
     cluster: Option<Arc<Cluster>>,
-    /// What workloads have added to quotas, by namespace. Their Pods are not in the store.
-    holdings: HashMap<Text, HashMap<Owner, Vec<Charge>>>,
+    staging: Staging,
+    /// By namespace.
+    holdings: HashMap<Text, HashMap<Owner, Holding>>,
     /// Grows with each added object of a kind that plugins read.
     pub(super) revision: usize,
 }
 
 impl World {
-    pub(super) fn new(state: Arc<State>, cluster: Option<Arc<Cluster>>) -> Self {
+    /// With `stages`, an added object may stay out of the store until [`Self::reveal`] finds that it matters.
+    pub(super) fn new(state: Arc<State>, cluster: Option<Arc<Cluster>>, stages: bool) -> Self {
         let store = Arc::new(Store::over(state.store()));
-        Self { store, state, cluster, holdings: HashMap::new(), revision: 0 }
+        let staging = Staging::new(store.clone(), stages);
+        Self { store, state, cluster, staging, holdings: HashMap::new(), revision: 0 }
     }
 
-    /// The whole object of this identity, or null. The store has only parts of a cluster's.
-    pub(super) async fn find(&self, kind: &Kind, namespace: &str, name: &str) -> Result<Value, LiveError> {
-        let stored = self.store.get(&kind.key, namespace, name);
+    /// The state before the run.
+    pub(super) fn loaded(&self) -> Arc<Store> {
+        self.state.store()
+    }
+
+    /// Puts all in the store that can matter to a request for this object.
+    pub(super) fn reveal(&mut self, object: &Value) {
+        self.staging.reveal(object);
+    }
+
+    pub(super) fn whole_store(&mut self) -> &Store {
+        self.staging.reveal_all();
+        &self.store
+    }
+
+    /// The whole object of this identity. The store has only parts of a cluster's.
+    pub(super) async fn find(
+        &self,
+        api_type: &ApiType,
+        object: &Value,
+    ) -> Result<Option<Arc<Stored>>, LiveError> {
+        let kind = Kind::of(api_type);
+        let stored = self.store.get(&kind.key, object.namespace(), object.name());
         match (stored.filter(|stored| *stored.origin() != Origin::Cluster), &self.cluster) {
-            (Some(stored), _) => Ok(Value::clone(&stored)),
-            (None, Some(cluster)) => Ok(cluster.get_whole(kind, namespace, name).await?.unwrap_or_default()),
-            (None, None) => Ok(Value::Null),
+            (None, Some(cluster)) => {
+                let found = cluster.get_whole(&kind, object.namespace(), object.name()).await?;
+                Ok(found.map(|object| Stored::new(object, Origin::Cluster)))
+            }
+            (stored, _) => Ok(stored),
         }
     }
 
@@ -58,14 +92,13 @@ impl World {
         Ok(whole)
     }
 
+    pub(super) fn has_namespace(&self, name: &str) -> bool {
+        self.store.get(&NAMESPACE.key, "", name).is_some()
+    }
+
     pub(super) fn ensure_namespace(&self, name: &str) {
-        if !name.is_empty() && self.store.get(&NAMESPACE.key, "", name).is_none() {
-            let mut namespace =
-                document!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}});
-            let api_type = self.store.release().catalog().by_kind(&GroupVersionKind::of(&namespace));
-            Strategy::create(api_type).prepare(&mut namespace);
-            add_companions(&self.store, &namespace);
-            self.store.insert(Stored::new(namespace, Origin::Implied));
+        if !name.is_empty() && !self.has_namespace(name) {
+            add_implied(&self.store, namespace(name));
         }
     }
 
@@ -84,8 +117,39 @@ impl World {
             self.revision += 1;
         }
         add_companions(&self.store, &stored);
-        self.store.insert(stored);
+        self.staging.add(kind, stored);
         Ok(())
+    }
+
+    /// Deletes an object with what it has created, and gives their usage back.
+    pub(super) fn delete(&mut self, charge: &Charge) {
+        let object = &charge.object;
+        self.staging.reveal_all();
+        self.take_holding(object);
+        charge.undo(&self.store);
+        self.store.apply(Change::Delete {
+            kind: GroupKind::from(&GroupVersionKind::of(object)),
+            namespace: object["metadata"]["namespace"].to_text(),
+            name: object["metadata"]["name"].to_text(),
+        });
+    }
+
+    /// Lets a Pod, or the Pods of a Job, run to their end, after which they use no CPU or memory.
+    pub(super) fn finish(&mut self, charge: &mut Charge) {
+        let store = self.store.clone();
+        let end = |charge: &mut Charge| {
+            if charge.resource.is("", "pods") {
+                charge.undo(&store);
+                charge.object["status"]["phase"] = "Succeeded".into();
+                charge.apply(&store);
+            }
+        };
+        if charge.resource.is("batch", "jobs") {
+            self.holding(&charge.object).charges.iter_mut().for_each(end);
+        } else if charge.resource.is("", "pods") {
+            end(charge);
+            store.insert(Stored::new(charge.object.clone(), Origin::Implied));
+        }
     }
 
     /// Gives a new or changed quota the limits of its spec, and counts the usage of those that it did not have.
@@ -106,7 +170,8 @@ impl World {
         }
         quota["status"]["hard"] = Value::Map(new.into_iter().collect());
         fill_status(&self.with_all(&kinds, quota.namespace()).await?, quota);
-        let held = self.holdings.get(quota.namespace()).into_iter().flat_map(HashMap::values).flatten();
+        let held = self.holdings.get(quota.namespace()).into_iter().flat_map(HashMap::values);
+        let held = held.flat_map(|holding| &holding.charges);
         // Usage never goes below nothing, so what is given back comes last.
         let (taken, given_back): (Vec<_>, Vec<_>) = held.partition(|charge| charge.count > 0);
         for charge in taken.into_iter().chain(given_back) {
@@ -117,10 +182,17 @@ impl World {
         Ok(())
     }
 
-    /// What a workload has added to quotas in this run.
-    pub(super) fn holdings(&mut self, workload: &Value) -> &mut Vec<Charge> {
+    /// Notes charges that have been applied.
+    pub(super) fn holding(&mut self, workload: &Value) -> &mut Holding {
         let metadata = &workload["metadata"];
         let of_namespace = self.holdings.entry(metadata["namespace"].to_text()).or_default();
         of_namespace.entry((workload["kind"].to_text(), metadata["name"].to_text())).or_default()
+    }
+
+    /// Takes a workload's charges off the quotas.
+    pub(super) fn take_holding(&mut self, workload: &Value) -> Holding {
+        let holding = std::mem::take(self.holding(workload));
+        holding.charges.iter().rev().for_each(|charge| charge.undo(&self.store));
+        holding
     }
 }

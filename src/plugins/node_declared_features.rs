@@ -41,7 +41,8 @@ const FEATURES: [Feature; 4] = [
 
 pub(super) fn registration() -> Registration {
     Registration::validating("NodeDeclaredFeatureValidator", |setup| {
-        let nodes = setup.gate("NodeDeclaredFeatures").then(|| setup.reader_of(NODE, &["status.declaredFeatures"]));
+        let nodes =
+            setup.gate("NodeDeclaredFeatures").then(|| setup.reader_of(NODE, &["status.declaredFeatures"]));
         let features = FEATURES.iter().filter(|feature| (feature.exists_in)(setup.release())).collect();
         Ok(NodeDeclaredFeatureValidator { nodes, features })
     })
@@ -66,14 +67,18 @@ impl Plugin for NodeDeclaredFeatureValidator {
 #[async_trait]
 impl Validating for NodeDeclaredFeatureValidator {
     async fn validate(&self, request: &Attributes, context: &mut Context) -> Verdict {
-        let Some(nodes) = self.nodes.as_ref().filter(|_| bound_pod::changes_spec(request)) else { return Ok(()) };
-        let needed = self.features.iter().filter(|feature| (feature.is_needed)(&request.old_object, &request.object));
+        let Some(nodes) = self.nodes.as_ref().filter(|_| bound_pod::changes_spec(request)) else {
+            return Ok(());
+        };
+        let needed =
+            self.features.iter().filter(|feature| (feature.is_needed)(&request.old_object, &request.object));
         let mut lacking: Vec<_> = needed.map(|feature| feature.name).collect();
         if lacking.is_empty() {
             return Ok(());
         }
         let node = bound_pod::node(request, nodes, context.store())?;
-        lacking.retain(|name| !node["status"]["declaredFeatures"].items().iter().any(|has| has.text() == *name));
+        lacking
+            .retain(|name| !node["status"]["declaredFeatures"].items().iter().any(|has| has.text() == *name));
         if lacking.is_empty() {
             return Ok(());
         }
@@ -89,12 +94,17 @@ fn pairs<'a>(old: &'a Value, new: &'a Value, list: &str) -> impl Iterator<Item =
 }
 
 fn amounts_differ(old: &Value, new: &Value) -> bool {
-    ["requests", "limits"].iter().any(|side| resource_list(&old["resources"][*side]) != resource_list(&new["resources"][*side]))
+    ["requests", "limits"]
+        .iter()
+        .any(|side| resource_list(&old["resources"][*side]) != resource_list(&new["resources"][*side]))
 }
 
 fn resizes_guaranteed_cpu(old: &Value, new: &Value) -> bool {
-    let cpu = |container: &Value| Quantity::from_value(&container["resources"]["requests"]["cpu"]).unwrap_or_default();
-    old["status"]["qosClass"].text() == "Guaranteed" && pairs(old, new, "containers").any(|(old, new)| cpu(old) != cpu(new))
+    let cpu = |container: &Value| {
+        Quantity::from_value(&container["resources"]["requests"]["cpu"]).unwrap_or_default()
+    };
+    old["status"]["qosClass"].text() == "Guaranteed"
+        && pairs(old, new, "containers").any(|(old, new)| cpu(old) != cpu(new))
 }
 
 fn resizes_pod(old: &Value, new: &Value) -> bool {
@@ -103,7 +113,8 @@ fn resizes_pod(old: &Value, new: &Value) -> bool {
 }
 
 fn resizes_init_container(old: &Value, new: &Value) -> bool {
-    pairs(old, new, "initContainers").any(|(old, new)| old["restartPolicy"].text() != "Always" && amounts_differ(old, new))
+    pairs(old, new, "initContainers")
+        .any(|(old, new)| old["restartPolicy"].text() != "Always" && amounts_differ(old, new))
 }
 
 fn resizes_memory_volume(old: &Value, new: &Value) -> bool {

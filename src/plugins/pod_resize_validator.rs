@@ -47,7 +47,10 @@ impl Validating for PodResizeValidator {
         if shortages.is_empty() {
             return Ok(());
         }
-        refuse("NodeCapacity", format!("node didn't have enough allocatable resources: {}", shortages.join("; ")))
+        refuse(
+            "NodeCapacity",
+            format!("node didn't have enough allocatable resources: {}", shortages.join("; ")),
+        )
     }
 }
 
@@ -57,7 +60,11 @@ fn shortages(pod: &Value, node: &Value) -> Vec<String> {
     let shortage = |name: &str, in_units: fn(&Quantity) -> i64| {
         let amount = |list: &ResourceList| list.get(name).copied().unwrap_or_default();
         let (wanted, room) = (amount(&requests), amount(&allocatable));
-        (wanted > room).then(|| format!("{name}, requested: {}, allocatable: {}", in_units(&wanted), in_units(&room)))
+        (wanted > room)
+            .then(|| format!("{name}, requested: {}, allocatable: {}", in_units(&wanted), in_units(&room)))
     };
-    [shortage("cpu", Quantity::milli_value), shortage("memory", Quantity::value)].into_iter().flatten().collect()
+    [shortage("cpu", Quantity::milli_value), shortage("memory", Quantity::value)]
+        .into_iter()
+        .flatten()
+        .collect()
 }

@@ -41,7 +41,12 @@ pub(crate) trait Live: Send + Sync + 'static {
     async fn get(&self, kind: &Kind, namespace: &str, name: &str) -> Result<Option<Arc<Stored>>, LiveError>;
 
     /// The same with every field, whatever the cache keeps of the kind.
-    async fn get_untrimmed(&self, kind: &Kind, namespace: &str, name: &str) -> Result<Option<Arc<Stored>>, LiveError> {
+    async fn get_untrimmed(
+        &self,
+        kind: &Kind,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Option<Arc<Stored>>, LiveError> {
         self.get(kind, namespace, name).await
     }
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::kind::{DEVICE_CLASS, POD, RESOURCE_CLAIM};
 use super::{Compiled, Derived, Kind, Origin, Store, Stored};
-use crate::api::quota::{Evaluator, ExtendedResources, Quota, Surroundings, is_measured, is_standard};
 use crate::api::Release;
+use crate::api::quota::{Evaluator, ExtendedResources, Quota, Surroundings, is_measured, is_standard};
 use crate::api::resources::{ResourceList, add_to};
 use crate::object::{GroupVersionKind, Value, quote};
 
@@ -81,8 +81,7 @@ fn usage_in(store: &Store, namespace: &str, quota: &Quota) -> ResourceList {
     for kind in store.kinds() {
         let objects = store.list(&kind, namespace);
         let api_type = objects.first().and_then(|object| catalog.by_kind(&GroupVersionKind::of(object)));
-        let Some(evaluator) = api_type.and_then(|known| Evaluator::new(&known.resource, store))
-        else {
+        let Some(evaluator) = api_type.and_then(|known| Evaluator::new(&known.resource, store)) else {
             continue;
         };
         for object in objects.iter().filter(|object| quota.applies_to(&evaluator, object)) {

@@ -52,7 +52,9 @@ impl Form {
                 Some(object)
             }
             (Self::List(item), Value::List(items)) => items.iter().map(|value| item.read(value)).collect(),
-            (_, Value::Null) | (Self::String, Value::String(_)) | (Self::Labels, Value::Map(_)) => Some(written.clone()),
+            (_, Value::Null) | (Self::String, Value::String(_)) | (Self::Labels, Value::Map(_)) => {
+                Some(written.clone())
+            }
             (Self::Integer, Value::Int(number)) => i32::try_from(*number).ok().map(Value::from),
             (Self::Quantity, _) => Quantity::from_value(written).ok().map(Value::from),
             _ => None,
@@ -71,7 +73,8 @@ impl Field {
 
     /// Go matches names whatever their case.
     fn read(&self, parent: &Value) -> Option<Value> {
-        match parent.members().find(|(name, value)| name.eq_ignore_ascii_case(self.name) && !value.is_null()) {
+        match parent.members().find(|(name, value)| name.eq_ignore_ascii_case(self.name) && !value.is_null())
+        {
             Some((_, written)) => self.form.read(written),
             None => Value::parse(self.absent.unwrap_or("null")).ok(),
         }

@@ -19,7 +19,12 @@ struct Carried {
 const CARRIED: [Carried; 4] = [
     Carried { annotation: "metrics", parent: "spec", field: "metrics", form: METRICS },
     Carried { annotation: "behavior", parent: "spec", field: "behavior", form: BEHAVIOR },
-    Carried { annotation: "current-metrics", parent: "status", field: "currentMetrics", form: CURRENT_METRICS },
+    Carried {
+        annotation: "current-metrics",
+        parent: "status",
+        field: "currentMetrics",
+        form: CURRENT_METRICS,
+    },
     Carried { annotation: "conditions", parent: "status", field: "conditions", form: CONDITIONS },
 ];
 
@@ -40,7 +45,8 @@ pub(in crate::api) fn to_v1(autoscaler: &mut Value) {
     for Carried { annotation, parent, field, form } in &CARRIED {
         let value = autoscaler.member_mut(parent).and_then(|parent| parent.remove(field));
         if let Some(value) = value.filter(|value| !is_empty(value)) {
-            autoscaler["metadata"]["annotations"][&format!("{PREFIX}{annotation}")] = form.write(&value).into();
+            autoscaler["metadata"]["annotations"][&format!("{PREFIX}{annotation}")] =
+                form.write(&value).into();
         }
     }
 }
@@ -52,8 +58,10 @@ pub(in crate::api) fn to_v2(autoscaler: &mut Value) {
         autoscaler["status"]["currentMetrics"] = document!([{"type": "Resource", "resource": resource}]);
     }
     for Carried { annotation, parent, field, form } in &CARRIED {
-        let written = autoscaler.annotation(&format!("{PREFIX}{annotation}")).and_then(|json| Value::parse(json).ok());
-        if let Some(value) = written.and_then(|written| form.read(&written)).filter(|value| !is_empty(value)) {
+        let written =
+            autoscaler.annotation(&format!("{PREFIX}{annotation}")).and_then(|json| Value::parse(json).ok());
+        if let Some(value) = written.and_then(|written| form.read(&written)).filter(|value| !is_empty(value))
+        {
             autoscaler[*parent][*field] = value;
         }
     }

@@ -20,7 +20,8 @@ pub(super) fn to_v1beta1(object: &mut Value, kind: &str) {
 }
 
 fn edit_requests(object: &mut Value, kind: &str, change: fn(&mut Value)) {
-    let in_claim_spec = |spec: &mut Value| edit(spec, "devices", |claim| edit_items(claim, "requests", change));
+    let in_claim_spec =
+        |spec: &mut Value| edit(spec, "devices", |claim| edit_items(claim, "requests", change));
     match kind {
         "ResourceClaim" => edit(object, "spec", in_claim_spec),
         "ResourceClaimTemplate" => edit(object, "spec", |template| edit(template, "spec", in_claim_spec)),

@@ -18,7 +18,9 @@ pub(super) fn constant(group: &str, name: &str, release: &Release) -> Option<Fie
 /// A rule that takes the place of the type's usual one.
 pub(super) fn rule(group: &str, name: &str, release: &Release) -> Option<Rule> {
     Some(match (group, name) {
-        ("core", "Pod") if release.gate("PodLevelResources") && !release.gate("PodLevelResourcesFixDefaulting") => {
+        ("core", "Pod")
+            if release.gate("PodLevelResources") && !release.gate("PodLevelResourcesFixDefaulting") =>
+        {
             pod::pod_and_its_resources
         }
         ("core", "ImageVolumeSource") if release.gate("ImageVolume") => pod::image_volume,

@@ -25,8 +25,8 @@ pub(super) type Rule = fn(&mut Value);
 pub(super) fn of_type(package: &str, name: &str, release: &Release) -> (Vec<constants::Field>, Option<Rule>) {
     let (group, version) = package.split_once('.').unwrap_or((package, ""));
     let mut constants = constants::of_type(group, name).to_vec();
-constants.extend(gated::constant(group, name, release));
-(constants, gated::rule(group, name, release).or_else(|| rule(group, version, name)))
+    constants.extend(gated::constant(group, name, release));
+    (constants, gated::rule(group, name, release).or_else(|| rule(group, version, name)))
 }
 
 fn rule(group: &str, version: &str, name: &str) -> Option<Rule> {

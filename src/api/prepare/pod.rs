@@ -9,7 +9,8 @@ const APP_ARMOR_PREFIX: &str = "container.apparmor.security.beta.kubernetes.io/"
 
 pub(super) fn create(pod: &mut Value, release: &Release) {
     default_own_resources(pod, release);
-    pod["status"] = Value::object([("phase", "Pending".into()), ("qosClass", qos_class(pod, release).into())]);
+    pod["status"] =
+        Value::object([("phase", "Pending".into()), ("qosClass", qos_class(pod, release).into())]);
     if !pod["spec"]["schedulingGates"].is_null() {
         pod["status"]["conditions"] = document!([{
             "type": "PodScheduled", "status": "False", "lastProbeTime": null,

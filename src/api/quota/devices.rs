@@ -19,7 +19,9 @@ pub(crate) struct ExtendedResources(BTreeMap<Text, Text>);
 
 impl ExtendedResources {
     pub(crate) fn of<'a>(classes: impl IntoIterator<Item = &'a Value>) -> Self {
-        let named = |class: &Value| Some((class.name().into(), class["spec"]["extendedResourceName"].as_str()?.into()));
+        let named = |class: &Value| {
+            Some((class.name().into(), class["spec"]["extendedResourceName"].as_str()?.into()))
+        };
         Self(classes.into_iter().filter_map(named).collect())
     }
 
@@ -52,8 +54,10 @@ pub(crate) fn owning_pod(claim: &Value) -> Option<&Value> {
 
 /// A Pod pays for one claim: that which its status names, or else its oldest among the namespace's `claims`.
 pub(super) fn is_paid_by(claim: &Value, pod: &Value, claims: impl FnOnce() -> Vec<Value>) -> bool {
-    let is_its = |claim: &Value| owning_pod(claim).is_some_and(|owner| owner["uid"] == pod["metadata"]["uid"]);
-    let seniority = |claim: &Value| (claim["metadata"]["creationTimestamp"].to_text(), Text::from(claim.name()));
+    let is_its =
+        |claim: &Value| owning_pod(claim).is_some_and(|owner| owner["uid"] == pod["metadata"]["uid"]);
+    let seniority =
+        |claim: &Value| (claim["metadata"]["creationTimestamp"].to_text(), Text::from(claim.name()));
     match pod["status"]["extendedResourceClaimStatus"]["resourceClaimName"].as_str() {
         _ if !is_its(claim) => false,
         Some(name) => name == claim.name(),

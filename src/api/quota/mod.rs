@@ -132,7 +132,8 @@ impl<'a> Evaluator<'a> {
     pub(crate) fn new(resource: &GroupVersionResource, surroundings: &'a dyn Surroundings) -> Option<Self> {
         let GroupVersionResource { group, resource: plural, .. } = resource;
         let measure = Measure::of(resource)?;
-        let is_extended = measure == Measure::DeviceClaims && surroundings.release().gate("DRAExtendedResource");
+        let is_extended =
+            measure == Measure::DeviceClaims && surroundings.release().gate("DRAExtendedResource");
         Some(Self {
             measure,
             count: format_smolstr!("count/{plural}{}{group}", if group.is_empty() { "" } else { "." }),
@@ -144,8 +145,10 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(crate) fn measures(&self, name: &str) -> bool {
-        self.count == name || self.bare_count.as_deref() == Some(name) || self.measure.includes(name, self.surroundings.release())
- || self.extended_resources.as_ref().is_some_and(|extended| extended.measures(name))
+        self.count == name
+            || self.bare_count.as_deref() == Some(name)
+            || self.measure.includes(name, self.surroundings.release())
+            || self.extended_resources.as_ref().is_some_and(|extended| extended.measures(name))
     }
 
     pub(crate) fn usage(&self, object: &Value) -> ResourceList {
@@ -199,7 +202,8 @@ impl<'a> Evaluator<'a> {
         object: &Value,
         names: impl Iterator<Item = &'n Text>,
     ) -> Option<String> {
-        (self.measure == Measure::Pods).then(|| pods::omissions(&object["spec"], self.surroundings.release(), names))?
+        (self.measure == Measure::Pods)
+            .then(|| pods::omissions(&object["spec"], self.surroundings.release(), names))?
     }
 }
 

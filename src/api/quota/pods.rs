@@ -7,7 +7,9 @@ use smol_str::format_smolstr;
 
 use super::devices::IMPLICIT_RESOURCE;
 use super::resize::Resize;
-use crate::api::resources::{ResourceList, add_to, amounts, container_totals, is_huge_pages, is_pod_level, use_pod_level};
+use crate::api::resources::{
+    ResourceList, add_to, amounts, container_totals, is_huge_pages, is_pod_level, use_pod_level,
+};
 use crate::api::{Behaviour, Release};
 use crate::object::{Text, Value};
 

@@ -17,8 +17,10 @@ pub(super) struct Resize<'a> {
 impl<'a> Resize<'a> {
     pub(super) fn new(pod: &'a Value, side: &'a str) -> Self {
         let status = &pod["status"];
-        let statuses = status["containerStatuses"].items().iter().chain(status["initContainerStatuses"].items());
-        let pending = status["conditions"].items().iter().find(|entry| entry["type"].text() == "PodResizePending");
+        let statuses =
+            status["containerStatuses"].items().iter().chain(status["initContainerStatuses"].items());
+        let pending =
+            status["conditions"].items().iter().find(|entry| entry["type"].text() == "PodResizePending");
         Self {
             spec: &pod["spec"],
             side,
@@ -43,11 +45,13 @@ impl<'a> Resize<'a> {
 
     /// The largest among the totals of what is wanted, what is running and what the node has allocated.
     pub(super) fn largest_total(&self) -> ResourceList {
-        let mut held = if self.infeasible { ResourceList::new() } else { container_totals(self.spec, self.side) };
+        let mut held =
+            if self.infeasible { ResourceList::new() } else { container_totals(self.spec, self.side) };
         if self.statuses.is_empty() {
             return held;
         }
-        let first_known = |lists: &[&Value]| lists.iter().find(|list| !list.is_null()).map(|list| resource_list(list));
+        let first_known =
+            |lists: &[&Value]| lists.iter().find(|list| !list.is_null()).map(|list| resource_list(list));
         let running = totals(self.spec, |container, _| {
             let running = &self.status(container)["resources"][self.side];
             first_known(&[running, self.allocated(container), self.wanted(container)]).unwrap_or_default()

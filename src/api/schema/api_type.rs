@@ -11,8 +11,8 @@ use super::normalize::{Normalizer, normalize};
 use super::structural::{Pass, Structural};
 use super::table::Shape;
 use super::unknown::{self, UnknownField};
-use crate::api::{Release, conversion};
 use crate::api::open_api::{Definition, OpenApi};
+use crate::api::{Release, conversion};
 use crate::object::{GroupVersionKind, GroupVersionResource, Growth, Value};
 
 /// A kind, with the endpoint that takes it and its schema. Cheap to clone.
@@ -88,7 +88,9 @@ impl ApiType {
             Schema::Custom(_) => Some(object),
             Schema::BuiltIn(shape) => {
                 conversion::reshape(&mut object, &self.kind, &other.kind);
-                let encoded = Normalizer { keep_unknown: &mut |_, _| true, defaults: false, growth: Growth::new() }.value(shape, &object);
+                let encoded =
+                    Normalizer { keep_unknown: &mut |_, _| true, defaults: false, growth: Growth::new() }
+                        .value(shape, &object);
                 Some(encoded.ok().flatten().unwrap_or(object))
             }
         }

@@ -23,7 +23,8 @@ impl BuiltInTypes {
         let table = Table::parse(release).expect("the schema table is well formed");
         let table: &'static Table = Box::leak(Box::new(table));
         let mut index = Index::default();
-        let served: HashSet<_> = release.table(Generated::Served).into_iter().filter_map(served_resource).collect();
+        let served: HashSet<_> =
+            release.table(Generated::Served).into_iter().filter_map(served_resource).collect();
         for entry in &table.kinds {
             let api_type = ApiType {
                 kind: entry.kind.clone(),

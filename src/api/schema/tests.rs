@@ -37,7 +37,8 @@ pub(in crate::api) fn recording(path: impl AsRef<Path>) -> Value {
 /// A file of objects/ for each release. A later release's has only the cases that differ from the one before.
 pub(in crate::api) fn recorded_objects(name: &str) -> impl Iterator<Item = (&'static Release, Value)> {
     KubernetesVersion::all().map(move |version| {
-        let folder = if version == KubernetesVersion::default() { String::new() } else { version.to_string() };
+        let folder =
+            if version == KubernetesVersion::default() { String::new() } else { version.to_string() };
         (Release::of(version), recording(Path::new("objects").join(folder).join(name)))
     })
 }
@@ -124,12 +125,17 @@ fn recorded_requests_are_what_their_authors_objects_normalise_to() {
 fn generated_objects_of_every_kind_normalise_as_in_kube_apiserver() {
     let mut faults = Vec::new();
     for (release, recording) in recorded_objects("normalized.json") {
-    for case in recording["cases"].items() {
-        let at = format!("{} {}: ", release.version(), case["name"].text());
-        let mut got = case["submitted"].clone();
-        release.catalog().by_kind(&GroupVersionKind::of(&got)).expect(&at).normalize(&mut got).expect(&at);
-        compare(&at, Some(&steady(&case["object"])), Some(&steady(&got)), &mut faults);
+        for case in recording["cases"].items() {
+            let at = format!("{} {}: ", release.version(), case["name"].text());
+            let mut got = case["submitted"].clone();
+            release
+                .catalog()
+                .by_kind(&GroupVersionKind::of(&got))
+                .expect(&at)
+                .normalize(&mut got)
+                .expect(&at);
+            compare(&at, Some(&steady(&case["object"])), Some(&steady(&got)), &mut faults);
+        }
     }
-}
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

@@ -29,7 +29,8 @@ pub(in crate::cel) fn export(value: &Val, wanted: ResultType, meter: &mut Meter)
         (ResultType::JsonPatch, _, _, Some(items)) => items.map(|item| operation(&item, meter)).collect(),
         (ResultType::ApplyConfiguration, Val::Struct(_, object), ..) if object.0 != "JSONPatch" => {
             check_names(value, object.0, meter)?;
-            Writer { meter, context: Some("invalid ApplyConfiguration"), is_applied: true }.write(value, true, 0)
+            Writer { meter, context: Some("invalid ApplyConfiguration"), is_applied: true }
+                .write(value, true, 0)
         }
         _ => Err(refusal(wanted.mismatch(value.type_name().into()).to_string())),
     }

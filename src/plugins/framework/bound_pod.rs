@@ -13,7 +13,13 @@ pub(in crate::plugins) fn changes_spec(request: &Attributes) -> bool {
         && object["metadata"]["generation"] != old_object["metadata"]["generation"]
 }
 
-pub(in crate::plugins) fn node(request: &Attributes, nodes: &Reader, store: &Store) -> Result<Arc<Stored>, Status> {
+pub(in crate::plugins) fn node(
+    request: &Attributes,
+    nodes: &Reader,
+    store: &Store,
+) -> Result<Arc<Stored>, Status> {
     let name = request.object["spec"]["nodeName"].text();
-    nodes.get(store, "", name).ok_or_else(|| Status::forbidden(request, format_args!("node {} not found", quote(name))))
+    nodes
+        .get(store, "", name)
+        .ok_or_else(|| Status::forbidden(request, format_args!("node {} not found", quote(name))))
 }

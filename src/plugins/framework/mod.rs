@@ -1,8 +1,8 @@
 //! The registry, and what the plugins' authors use.
 
+pub(super) mod bound_pod;
 #[cfg(test)]
 pub(super) mod fake_cluster;
-pub(super) mod bound_pod;
 pub(super) mod faults;
 pub(super) mod pod;
 pub(super) mod registry;

@@ -64,7 +64,9 @@ async fn check_signer(kubelet: &Kubelet<'_>, authorizer: &dyn Authorizer) -> Ver
     let Attributes { object, namespace, resource, user, .. } = kubelet.request;
     let signer = object["spec"]["signerName"].text();
     let pod = kubelet.pod(object["spec"]["podName"].text())?;
-    if volume_projections(&pod["spec"]).any(|source| source["podCertificate"]["signerName"].as_str() == Some(signer)) {
+    if volume_projections(&pod["spec"])
+        .any(|source| source["podCertificate"]["signerName"].as_str() == Some(signer))
+    {
         return Ok(());
     }
     // The right is granted with the signer in the place of a resource, which can have no slash.

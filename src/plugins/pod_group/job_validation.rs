@@ -44,14 +44,20 @@ impl Validating for JobValidation {
             Some(name) => Vec::from_iter(groups.get(context.store(), namespace, name)),
             None => {
                 let mut all = groups.list(context.store(), namespace);
-                all.retain(|group| group.controller().is_some_and(|owner| owner["uid"] == job["metadata"]["uid"]));
+                all.retain(|group| {
+                    group.controller().is_some_and(|owner| owner["uid"] == job["metadata"]["uid"])
+                });
                 all
             }
         };
-        let Some(gang) = its_groups.iter().find(|group| !group["spec"]["schedulingPolicy"]["gang"].is_null()) else {
+        let Some(gang) = its_groups.iter().find(|group| !group["spec"]["schedulingPolicy"]["gang"].is_null())
+        else {
             return Ok(());
         };
-        let cause = format!("cannot change parallelism for a Job referencing gang-scheduled PodGroup {}", quote(gang.name()));
+        let cause = format!(
+            "cannot change parallelism for a Job referencing gang-scheduled PodGroup {}",
+            quote(gang.name())
+        );
         Err(Status::forbidden(request, cause).into())
     }
 }

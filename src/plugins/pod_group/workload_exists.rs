@@ -41,7 +41,11 @@ impl Validating for PodGroupWorkloadExists {
         let cause = match workloads.find(context.store(), &request.namespace, name).await? {
             None => format!("Workload {} not found", quote(name)),
             Some(workload) => {
-                if workload["spec"]["podGroupTemplates"].items().iter().any(|known| known["name"].text() == template) {
+                if workload["spec"]["podGroupTemplates"]
+                    .items()
+                    .iter()
+                    .any(|known| known["name"].text() == template)
+                {
                     return Ok(());
                 }
                 format!("PodGroupTemplate {} not found in Workload {}", quote(template), quote(name))

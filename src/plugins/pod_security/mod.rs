@@ -32,7 +32,10 @@ pub(super) fn registration() -> Registration {
         let newest = setup.release().version().minor().into();
         Ok(PodSecurity {
             configuration: configuration.map_err(|cause| setup.invalid(cause))?.unwrap_or_default(),
-            checks: Checks { newest, trust_user_namespaces: setup.gate("UserNamespacesPodSecurityStandards") },
+            checks: Checks {
+                newest,
+                trust_user_namespaces: setup.gate("UserNamespacesPodSecurityStandards"),
+            },
             namespaces: setup.reader_of(NAMESPACE, &["metadata.labels"]),
             cluster: setup.shared.state.live().cloned(),
             metrics: Metrics::new(&setup.shared.meter, newest),

@@ -24,7 +24,11 @@ impl ClaimOwners {
     }
 
     /// The store, with the owner of the request's claim and the claims beside it.
-    pub(super) async fn laid_over(&self, store: &Arc<Store>, request: &Attributes) -> Result<Arc<Store>, LiveError> {
+    pub(super) async fn laid_over(
+        &self,
+        store: &Arc<Store>,
+        request: &Attributes,
+    ) -> Result<Arc<Store>, LiveError> {
         let is_claim = request.resource.is(&RESOURCE_CLAIM.key.group, &RESOURCE_CLAIM.resource);
         let (Some(cluster), true) = (&self.cluster, is_claim) else { return Ok(store.clone()) };
         let Some(owner) = owning_pod(&request.object) else { return Ok(store.clone()) };

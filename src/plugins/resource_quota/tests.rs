@@ -52,7 +52,12 @@ impl Replica {
         let quotas = State::new(cache.clone(), Some(cluster.clone())).compile_on_load::<Quota>();
         let ledger = Some(Ledger::new(cluster.clone()));
         Self {
-            plugin: ResourceQuota { quotas, limited: Limited::default(), claim_owners: ClaimOwners::default(), ledger },
+            plugin: ResourceQuota {
+                quotas,
+                limited: Limited::default(),
+                claim_owners: ClaimOwners::default(),
+                ledger,
+            },
             cache,
         }
     }

@@ -2,7 +2,7 @@
 
 use super::Cluster;
 use crate::api::ApiType;
-use crate::api::quota::{Evaluator, PodRules, Quota};
+use crate::api::quota::{Evaluator, Quota};
 use crate::object::{GroupVersionResource, Value};
 use crate::state::kind::Kind;
 use crate::state::live::LiveError;
@@ -27,8 +27,7 @@ impl Cluster {
             let namespace = of_namespace.first().map_or("", |quota| quota.namespace());
             let counts = |resource: &GroupVersionResource| {
                 let mut names = of_namespace.iter().flat_map(|quota| quota["spec"]["hard"].members());
-                Evaluator::new(resource, PodRules::default())
-                    .is_some_and(|it| names.any(|(name, _)| it.measures(name)))
+                Evaluator::new(resource, store).is_some_and(|it| names.any(|(name, _)| it.measures(name)))
             };
             let is_user = |api_type: &&ApiType| {
                 api_type.namespaced

@@ -39,7 +39,12 @@ impl Live for Cluster {
         found.await.map_err(|failure| failed("list", kind, &failure))
     }
 
-    async fn get_untrimmed(&self, kind: &Kind, namespace: &str, name: &str) -> Result<Option<Arc<Stored>>, LiveError> {
+    async fn get_untrimmed(
+        &self,
+        kind: &Kind,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Option<Arc<Stored>>, LiveError> {
         Ok(self.get_whole(kind, namespace, name).await?.map(|object| Stored::new(object, Origin::Cluster)))
     }
 

@@ -99,7 +99,11 @@ async fn start(recording: &Value, release: KubernetesVersion) -> Server {
 async fn replay(part: stored::Part, release: KubernetesVersion, modes: &[Mode]) -> Vec<Result<(), String>> {
     let hooks = WebhookServer::start().await;
     let recording = load(&part.path, &hooks);
-    let cases = recording["cases"].as_array().unwrap().iter().filter(|case| part.cases.contains(case["name"].as_str().unwrap()));
+    let cases = recording["cases"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|case| part.cases.contains(case["name"].as_str().unwrap()));
     let mut server = start(&recording, release).await;
     let mut results = Vec::new();
     for &mode in modes {
@@ -122,9 +126,9 @@ async fn replay(part: stored::Part, release: KubernetesVersion, modes: &[Mode]) 
                 judge::judge(case, &decision, &hooks.counts())?;
                 hooks.calls().iter().try_for_each(|call| judge::review(&request, &call.body["request"]))
             });
-            results.push(
-                result.map_err(|fault| format!("{release} {}: {mode:?}: {}: {fault}", stem(&part.path), case["name"])),
-            );
+            results.push(result.map_err(|fault| {
+                format!("{release} {}: {mode:?}: {}: {fault}", stem(&part.path), case["name"])
+            }));
         }
     }
     results

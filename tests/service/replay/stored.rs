@@ -20,7 +20,8 @@ pub fn files(release: KubernetesVersion) -> impl Iterator<Item = PathBuf> {
     let folder = if release == KubernetesVersion::default() { "cases".into() } else { release.to_string() };
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance").join(folder);
     let prefixes = std::env::var("RECORDINGS").unwrap_or_default();
-    let wanted = move |path: &PathBuf| prefixes.split(',').any(|prefix| super::stem(path).starts_with(prefix));
+    let wanted =
+        move |path: &PathBuf| prefixes.split(',').any(|prefix| super::stem(path).starts_with(prefix));
     fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(wanted)
 }
 
@@ -31,7 +32,8 @@ pub fn parts(release: KubernetesVersion) -> Vec<Part> {
         for path in files(recorded_on) {
             let recording: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
             let text = |name: &Value| name.as_str().unwrap().to_owned();
-            let cases: BTreeSet<_> = recording["cases"].as_array().unwrap().iter().map(|case| text(&case["name"])).collect();
+            let cases: BTreeSet<_> =
+                recording["cases"].as_array().unwrap().iter().map(|case| text(&case["name"])).collect();
             let gone: BTreeSet<_> = recording["gone"].as_array().into_iter().flatten().map(text).collect();
             for earlier in parts.iter_mut().filter(|earlier| earlier.path.file_name() == path.file_name()) {
                 earlier.cases.retain(|name| !cases.contains(name) && !gone.contains(name));

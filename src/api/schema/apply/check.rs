@@ -75,7 +75,8 @@ fn check_items(place: Place, keys: &[Text], items: &[Value], side: Side) -> Resu
             place.identity(keys, item).map_err(|cause| Fault::new(format!("element {index}: {cause}")))?;
         check(place, item, side).map_err(|fault| fault.under(&identity))?;
         if let Some(repeated) = seen.replace(identity)
- && side != (Side::Live { may_repeat_keys: true }) {
+            && side != (Side::Live { may_repeat_keys: true })
+        {
             return Err(Fault::new(format!("duplicate entries for key {repeated}")));
         }
     }

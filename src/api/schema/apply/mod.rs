@@ -39,7 +39,8 @@ impl ApiType {
         if !atomics.is_empty() {
             return Err(MergeError::Atomic(atomics));
         }
-        check::live(root, live, self.release.has(Behaviour::AppliesOverRepeatedKeys)).map_err(MergeError::Live)?;
+        check::live(root, live, self.release.has(Behaviour::AppliesOverRepeatedKeys))
+            .map_err(MergeError::Live)?;
         Ok(merge::merge(root, live, &configuration))
     }
 }

@@ -42,7 +42,14 @@ pub(super) struct Tally<'a> {
 
 impl<'a> Tally<'a> {
     pub(super) fn new(request: &'a Attributes, metrics: &'a Metrics) -> Self {
-        Self { request, metrics, denials: Vec::new(), audited: Vec::new(), audits_an_expressions_words: false, annotations: BTreeMap::new() }
+        Self {
+            request,
+            metrics,
+            denials: Vec::new(),
+            audited: Vec::new(),
+            audits_an_expressions_words: false,
+            annotations: BTreeMap::new(),
+        }
     }
 
     /// A fault in the configuration denies whatever the binding's actions are.
