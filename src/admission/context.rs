@@ -58,7 +58,11 @@ impl Context {
             steps: Steps::default(),
             denials: Vec::new(),
             denial_bytes: 0,
-            exposure: Exposure { shows_messages: ask.show_secret_messages, ..Exposure::default() },
+            exposure: Exposure {
+                shows_messages: ask.show_secret_messages,
+                is_inherited: ask.inherits_secret,
+                ..Exposure::default()
+            },
             footprint: Footprint::new(ask.budget),
             stopping_source: Text::default(),
             findings: Findings::default(),

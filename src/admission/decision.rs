@@ -47,6 +47,8 @@ pub struct Ask {
     pub(crate) record_changes: bool,
     /// Let reports and logs keep the messages of those who read a Secret.
     pub(crate) show_secret_messages: bool,
+    /// The object is made from one that was given a value of a Secret, as a Pod is from its workload.
+    pub(crate) inherits_secret: bool,
     /// Charge this for the memory that the request holds.
     pub(crate) budget: Option<&'static Budget>,
     /// An API server or a controller wrote the object, so a field that admitd does not know is no slip.

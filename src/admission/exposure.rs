@@ -23,6 +23,8 @@ const QUOTE_ONLY_NAMES: [&str; 7] = [
 pub(crate) struct Exposure {
     /// `--show-secret-messages`.
     pub(super) shows_messages: bool,
+    /// Whether the object came with a Secret's value, in any of its fields.
+    pub(super) is_inherited: bool,
     /// The policies that had a Secret as their param, each after its plugin.
     pub(super) readers: BTreeSet<(Text, Text)>,
     /// The object before the first of them changed it.
@@ -36,7 +38,7 @@ pub(crate) struct Exposure {
 impl Exposure {
     /// Whether the request's object is a Secret, or may have been given a value of one.
     pub(super) fn reaches_object(&self, request: &Attributes) -> bool {
-        self.public.is_some() || is_about_secret(request)
+        self.is_inherited || self.public.is_some() || is_about_secret(request)
     }
 
     /// Whether a plugin's text must be left out. Without a `source`, any of its policies may have written it.

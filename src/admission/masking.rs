@@ -22,9 +22,14 @@ const REASONS: [&str; 8] = [
 ];
 
 impl Decision {
+    /// Whether the object is a Secret, or may have been given a value of one.
+    pub(crate) fn holds_secret(&self) -> bool {
+        self.exposure.reaches_object(&self.request)
+    }
+
     /// Masks the objects, patches, steps and messages. The verdict stays; the object is then only good for showing.
     pub(crate) fn mask_secrets(&mut self) {
-        if !self.exposure.reaches_object(&self.request) && self.exposure.readers.is_empty() {
+        if !self.holds_secret() && self.exposure.readers.is_empty() {
             return;
         }
         self.mask_steps();
@@ -46,7 +51,7 @@ impl Decision {
         } = self;
         let hides = |plugin: &str, source| match plugin {
             // As in Kubernetes, it quotes none of a Secret's data, but it may quote a mutator's copy.
-            API_VALIDATION if !is_mutated => false,
+            API_VALIDATION if !is_mutated && !exposure.is_inherited => false,
             _ => exposure.hides(request, plugin, source),
         };
         for denial in denials {
@@ -109,7 +114,7 @@ impl Decision {
 
     /// What may be shown of the object; `None` if all of it may.
     fn public_object(&self) -> Option<Value> {
-        if is_about_secret(&self.request) {
+        if self.exposure.is_inherited || is_about_secret(&self.request) {
             return Some(public_part(&self.entered));
         }
         self.exposure.public.clone()

@@ -211,7 +211,7 @@ impl Applier<'_> {
         let earlier = self.world.take_holding(workload);
         let running = if earlier.charges.is_empty() { old } else { &earlier.running }.clone();
         let expansion = Expansion::new(&self.judge, &mut self.world, &input.fields);
-        let (creations, charges) = expansion.run(workload, &running, own.is_invalid).await;
+        let (creations, charges) = expansion.run(workload, &running, own).await;
         *self.world.holding(workload) = Holding { running, charges };
         if own.verdict != Verdict::Admitted {
             // Its Pods were judged only to list their violations.

@@ -37,13 +37,15 @@ impl<'a> Expansion<'a> {
         mut self,
         workload: &Value,
         old: &Value,
-        is_invalid: bool,
+        own: &Judgement,
     ) -> (Vec<Creation>, Vec<Charge>) {
         let mut running = self.running_pods(old).await;
         let replaces = rollout::replaces_pods(workload, old);
-        let mut author = Author::Controller { owner_is_invalid: is_invalid };
+        let mut owner_is_invalid = own.is_invalid;
+        let mut owner_holds_secret = own.holds_secret;
         let mut batches = VecDeque::from(self.batches(workload).await);
         while let Some(mut batch) = batches.pop_front() {
+            let author = Author::Controller { owner_is_invalid, owner_holds_secret };
             let mut owners = batch.count;
             let mut replaced = None;
             let kind = batch.object["kind"].to_text();
@@ -69,9 +71,8 @@ impl<'a> Expansion<'a> {
                 self.roll(&rolling, &batch, author, &mut creation).await;
             }
             creation.judgement.locate(|field| self.fields.line_of(&format!("{}{field}", batch.path)));
-            if creation.judgement.is_invalid {
-                author = Author::Controller { owner_is_invalid: true };
-            }
+            owner_is_invalid |= creation.judgement.is_invalid;
+            owner_holds_secret |= creation.judgement.holds_secret;
             self.creations.push(creation);
             let Some((request, _)) = made else { continue };
             let api_type =

@@ -43,6 +43,7 @@ pub(super) enum Author {
     /// Nobody sees a controller's warnings, and what is invalid in its owner has been reported.
     Controller {
         owner_is_invalid: bool,
+        owner_holds_secret: bool,
     },
 }
 
@@ -57,6 +58,7 @@ impl Judge {
             explain: self.explain || self.leaves_out_webhooks && self.may_reach_a_webhook(&request.object),
             all_violations: true,
             decoded: author != Author::User,
+            inherits_secret: matches!(author, Author::Controller { owner_holds_secret: true, .. }),
             policy_runs: true,
             ..Ask::default()
         };
@@ -116,6 +118,7 @@ impl Judge {
         if self.explain {
             decision.steps.insert(0, defaults_step(&decision));
         }
+        judgement.holds_secret = decision.holds_secret();
         decision.mask_secrets();
         settle_generated_name(&mut decision);
         let Decision {

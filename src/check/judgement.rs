@@ -121,6 +121,8 @@ pub(super) struct Judgement {
     pub(super) webhooks_left_out: Vec<Text>,
     /// Whether the API's own validation found an error, be it a violation or a warning.
     pub(super) is_invalid: bool,
+    /// Whether a Secret's value may be in the object, and so in what is made from it.
+    pub(super) holds_secret: bool,
     /// Whether that validation knows no more of the kind than its metadata.
     pub(super) validates_only_metadata: bool,
     /// Empty unless it is to be explained.
@@ -144,6 +146,7 @@ impl Judgement {
             audit_annotations: BTreeMap::new(),
             webhooks_left_out: Vec::new(),
             is_invalid: false,
+            holds_secret: false,
             validates_only_metadata: false,
             steps: Vec::new(),
             result: Value::Null,

@@ -22,7 +22,7 @@ pub(super) fn sort(
     };
     let others: Vec<_> = warnings.into_iter().filter(|it| !is_finding(it)).map(Remark::new).collect();
 
-    let is_reported = author == Author::Controller { owner_is_invalid: true };
+    let is_reported = matches!(author, Author::Controller { owner_is_invalid: true, .. });
     if is_reported {
         errors.clear();
     }

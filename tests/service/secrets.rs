@@ -5,7 +5,8 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::support::{
-    Launch, Server, WebhookServer, admitd, config_map, create, list, policy, proto, webhook_configuration,
+    Launch, Server, WebhookServer, admitd, config_map, create, list, pod, policy, proto,
+    webhook_configuration,
 };
 
 /// `hunter22-swordfish`, and the start of its base64, each cut shorter than a search could find.
@@ -31,8 +32,8 @@ fn reading(name: &str, mut spec: Value) -> [Value; 2] {
     [policy, binding]
 }
 
-fn copying() -> [Value; 2] {
-    let patch = "[JSONPatch{op: 'add', path: '/data', value: {'copy': params.data.password}}]";
+fn copying(path: &str) -> [Value; 2] {
+    let patch = format!("[JSONPatch{{op: 'add', path: '{path}', value: {{'copy': params.data.password}}}}]");
     let mutations = json!([{"patchType": "JSONPatch", "jsonPatch": {"expression": patch}}]);
     let [mut policy, mut binding] = reading("copier", json!({"validations": null, "mutations": mutations}));
     policy["kind"] = "MutatingAdmissionPolicy".into();
@@ -111,7 +112,7 @@ async fn a_param_that_a_mutation_copies_is_masked_and_no_later_rule_quotes_it() 
     let later = json!({"validations": [{"expression": "false", "messageExpression": "object.data.copy"}]});
     let [later, mut warning] = policy("later", "", later);
     warning["spec"]["validationActions"] = json!(["Warn", "Audit"]);
-    let state = [&[secret(), later, warning][..], &copying()].concat();
+    let state = [&[secret(), later, warning][..], &copying("/data")].concat();
     let mut object = config_map("default");
     object["metadata"]["labels"] = json!({"team": "stays-visible"});
 
@@ -124,6 +125,21 @@ async fn a_param_that_a_mutation_copies_is_masked_and_no_later_rule_quotes_it() 
     assert!(!has_piece(&format!("{:?}", decision.steps)), "{:?}", decision.steps);
     let logs = logs(server).await;
     assert!(!has_piece(&logs) && logs.contains(r#""path":"/data","value":{"copy":"***"}"#), "{logs}");
+}
+
+#[test]
+fn a_param_that_is_copied_into_a_workload_is_masked_in_its_pods() {
+    let [mut copier, binding] = copying("/spec/template/metadata/annotations");
+    copier["spec"]["matchConstraints"]["resourceRules"] = json!([{"apiGroups": ["apps"], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["deployments"]}]);
+    let labels = json!({"app": "web"});
+    let template = json!({"metadata": {"labels": labels}, "spec": pod("default")["spec"]});
+    let deployment = json!({
+        "apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web", "namespace": "default"},
+        "spec": {"selector": {"matchLabels": labels}, "template": template},
+    });
+    let report = reports(&[secret(), copier, binding], &deployment, &[]);
+    assert!(!has_piece(&report) && report.contains(r#""kind": "Pod""#), "{report}");
+    assert!(report.matches(r#""copy": "***""#).count() >= 3, "{report}");
 }
 
 #[tokio::test]
