@@ -46,9 +46,13 @@ impl<'a> Strategy<'a> {
 
     /// The errors of a prepared object, and the API's warnings about it.
     pub(crate) fn validate(self, object: &Value) -> Findings {
-        let validate = |api_type| {
-            validation::validate(api_type, object, self.old_object, self.endpoint(), &Pace::full(None))
-        };
+        self.validate_at(object, &Pace::full(None))
+    }
+
+    /// The same, with a bound on the work of expressions. It counts only if `pace` is neither spent nor overdue.
+    pub(crate) fn validate_at(self, object: &Value, pace: &Pace) -> Findings {
+        let validate =
+            |api_type| validation::validate(api_type, object, self.old_object, self.endpoint(), pace);
         self.api_type.map(validate).unwrap_or_default()
     }
 }

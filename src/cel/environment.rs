@@ -62,7 +62,7 @@ pub(crate) struct Libraries {
     pub(crate) list_extensions: bool,
     pub(crate) includes: bool,
     /// What cel-go mended by 0.29: a search for the empty string and a time zone check their offsets, and an
-    /// integer is no duration.
+    /// integer is no duration. The estimate of `matches(text, pattern)` reckons with its arguments too.
     pub(crate) strict_arguments: bool,
     /// The complaints of `format` are worded as from 1.35, which counts a label's length in bytes.
     pub(crate) label_lengths_in_bytes: bool,

@@ -26,8 +26,6 @@
 //! An [`Evaluation`] is one run of a list of expressions: they share a cost budget and the values of
 //! variables. Evaluation has no side effects, so starting again is always safe.
 
-#![allow(dead_code, unused_imports, reason = "validation of CRDs and `eval` are about to use the rest")]
-
 mod compile;
 mod decl_type;
 mod environment;

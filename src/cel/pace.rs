@@ -49,7 +49,6 @@ impl Pace {
     }
 
     /// Whether a trial has run out, so that the work must start again on a thread of its own.
-    #[allow(dead_code, reason = "the engine is about to use it")]
     pub(crate) fn is_spent(&self) -> bool {
         self.allowance.get() == 0
     }

@@ -8,6 +8,7 @@ use futures::FutureExt;
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::DropGuard;
 
+use super::validation::findings_of;
 use super::{Validation, entry};
 use crate::admission::{
     Ask, Attributes, Context, Decision, Mutating, Operation, Phase, Plugin, Rejection, Share, Status, Target,
@@ -110,7 +111,7 @@ impl Engine {
     /// Validators see the object as the registry would store it; the caller does not.
     async fn validate(&self, request: &mut Attributes, is_prepared: bool, context: &mut Context) -> Verdict {
         let admitted = (request.object.clone(), request.name.clone());
-        let mut verdict = self.between_phases(request, is_prepared, context);
+        let mut verdict = self.between_phases(request, is_prepared, context).await;
         if verdict.is_ok() {
             verdict = self.validating.validate(request, context).await;
         }
@@ -119,7 +120,12 @@ impl Engine {
     }
 
     /// The registry's part: it prepares the object, and validates it if `--validate` asks.
-    fn between_phases(&self, request: &mut Attributes, is_prepared: bool, context: &mut Context) -> Verdict {
+    async fn between_phases(
+        &self,
+        request: &mut Attributes,
+        is_prepared: bool,
+        context: &mut Context,
+    ) -> Verdict {
         if !matches!(request.operation, Operation::Create | Operation::Update) {
             return Ok(());
         }
@@ -131,7 +137,10 @@ impl Engine {
                 *name = object["metadata"]["name"].to_text();
             }
         }
-        let findings = self.validation.applies_to(*operation).then(|| strategy.validate(object));
+        let mut findings = None;
+        if self.validation.applies_to(*operation) {
+            findings = Some(findings_of(strategy, object, context.deadline()).await?);
+        }
         if context.footprint.is_large() {
             context.weigh(request, 0)?;
         }

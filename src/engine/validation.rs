@@ -1,8 +1,14 @@
 //! `--validate`: what becomes of the findings of the API's own validation.
 
-use crate::admission::{API_VALIDATION, Attributes, Context, Operation, Outcome, Phase, Status, Verdict};
-use crate::api::Findings;
+use tokio::time::Instant;
+
+use crate::admission::{
+    API_VALIDATION, Attributes, Context, Operation, Outcome, Phase, Status, Undecided, Verdict,
+};
+use crate::api::{Findings, Strategy};
+use crate::cel::Pace;
 use crate::object::{Text, Value};
+use crate::rules::expressions::on_a_thread;
 
 /// What to do about an object that kube-apiserver's own validation would refuse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -64,4 +70,35 @@ impl Validation {
 fn refuse(context: &mut Context, status: Status) -> Verdict {
     context.step("", Outcome::Denied, &status.message);
     context.deny("", status)
+}
+
+/// Validates an object here, or on a thread of its own if that has to compile or run costly expressions.
+pub(super) async fn findings_of(
+    strategy: Strategy<'_>,
+    object: &Value,
+    deadline: Option<Instant>,
+) -> Result<Findings, Undecided> {
+    fn attempt(strategy: Strategy, object: &Value, pace: &Pace) -> Option<Findings> {
+        let findings = strategy.validate_at(object, pace);
+        (!pace.is_spent() && !pace.is_overdue()).then_some(findings)
+    }
+    let here = attempt(strategy, object, &Pace::trial(deadline.map(Instant::into_std)));
+    if let Some(findings) = here {
+        return Ok(findings);
+    }
+    let api_type = strategy.api_type.cloned();
+    let object = object.clone();
+    let old_object = strategy.old_object.clone();
+    let subresource = Text::from(strategy.subresource);
+    let work = move |pace: &Pace| {
+        let strategy = Strategy {
+            api_type: api_type.as_ref(),
+            old_object: &old_object,
+            subresource: &subresource,
+            user: None,
+        };
+        attempt(strategy, &object, pace)
+    };
+    // Boxed, so that the usual way does not pay for the size of this future.
+    Box::pin(on_a_thread(deadline, work)).await?.ok_or(Undecided::DeadlineExceeded)
 }

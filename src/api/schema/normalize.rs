@@ -32,6 +32,12 @@ impl Normalizer<'_> {
             (Shape::Struct(id), Value::Null) => {
                 Ok(self.members(*id, &Map::new())?.or_else(|| Some(Map::new().into())))
             }
+            // Where a CRD may have a schema or a list, Go passes over anything else.
+            (Shape::SchemaOr(_, other), _)
+                if matches!(**other, Shape::List(_)) && !matches!(value, Value::List(_)) =>
+            {
+                Ok(Some(Value::Null))
+            }
             (Shape::SchemaOr(_, other), _) => self.value(other, value),
             (Shape::List(item), Value::List(items)) => rewrite_items(items, |value| self.value(item, value)),
             (Shape::Map(entry), Value::Map(map)) => self.entries(entry, map),

@@ -55,8 +55,9 @@ impl Structural {
             return Err(FieldError::expected("a schema", schema));
         }
         let nested = |name: &str| match &schema[name] {
-            Value::Null | Value::Bool(false) => Ok(None),
-            Value::Bool(true) => Ok(Some(Box::new(Self { nullable: true, ..Self::default() }))),
+            Value::Null => Ok(None),
+            // `false` does not prune: it is validation that refuses the members.
+            Value::Bool(_) => Ok(Some(Box::new(Self { nullable: true, ..Self::default() }))),
             nested => Self::compile(nested, object_meta)
                 .map(|nested| Some(nested.into()))
                 .map_err(|error| error.in_member(name)),

@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use foldhash::HashSet;
 
 use super::node::Node;
-use super::table::StructId;
+use super::table::{Shape, StructId};
 use crate::object::{Text, Value};
 
 /// kube-apiserver names no more than this many either.
@@ -58,7 +58,8 @@ pub(super) fn find(root: Node, object: &Value, except: &ByStruct) -> Vec<Unknown
 }
 
 fn walk(node: Node, value: &Value, path: &mut String, report: &mut dyn FnMut(Node, &Text, &str)) {
-    if matches!(node, Node::Free) {
+    // Go reads what is under a CRD's `items` or `additionalProperties` with a decoder that is never strict.
+    if matches!(node, Node::Free | Node::BuiltIn(Shape::SchemaOr(..), _)) {
         return;
     }
     let length = path.len();

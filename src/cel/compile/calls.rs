@@ -69,10 +69,13 @@ impl Compiler<'_> {
 
     /// Kubernetes tries the first argument of these if it is a literal. In `matches(text, pattern)` that is the text.
     fn check_literal_argument(&mut self, name: &str, arguments: &[IdedExpr]) {
-        let Some(IdedExpr { id, expr: Expr::Literal(LiteralValue::String(text)) }) = arguments.first() else {
-            return;
+        let Some(IdedExpr { id, expr: Expr::Literal(literal) }) = arguments.first() else { return };
+        let text = match literal {
+            LiteralValue::String(text) => text.inner(),
+            // The overload exists, but gives no duration.
+            LiteralValue::Int(_) if name == "duration" => "",
+            _ => return,
         };
-        let text = text.inner();
         let unreadable = |kind: Kind| format!("type conversion error from 'string' to '{}'", kind.name());
         let (function, message) = match name {
             "matches" if let Err(message) = Pattern::compile(text) => ("matches", message),

@@ -62,7 +62,12 @@ pub(super) fn to_error(
 pub(super) fn syntax_error(failure: cel::ParseErrors) -> CompileError {
     let issue = |error: cel::ParseError| {
         let [line, column] = [error.pos.0, error.pos.1].map(|number| number.max(1).unsigned_abs());
-        Issue { place: Place { line, column }, message: error.msg, stage: Stage::Check }
+        // Where the text could have ended, Go's parser names nothing else that could follow.
+        let message = match error.msg.split_once(" expecting {<EOF>,") {
+            Some((found, _)) => format!("{found} expecting <EOF>"),
+            None => error.msg,
+        };
+        Issue { place: Place { line, column }, message, stage: Stage::Check }
     };
     let issues: Vec<_> = failure.errors.into_iter().take(MOST_MISTAKES).map(issue).collect();
     if issues.is_empty() { of_the_whole("Syntax error".into()) } else { CompileError::Invalid(issues) }

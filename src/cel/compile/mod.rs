@@ -185,7 +185,12 @@ impl Compiler<'_> {
         for of in checked.types.values_mut() {
             *of = self.types.finish(of);
         }
-        Some(estimate::max_cost(tree, &checked, &self.environment.documents.first()?.of))
+        Some(estimate::max_cost(
+            tree,
+            &checked,
+            &self.environment.documents.first()?.of,
+            self.environment.libraries,
+        ))
     }
 }
 

@@ -46,23 +46,29 @@ struct Blame<'e, 'a> {
 }
 
 impl<'a> Evaluation<'a> {
-    /// What a program's result rests on. `documents` names the slots. All of it costs no more than one expression.
+    /// What a program's result rests on. `documents` names the slots. There is nothing if finding out
+    /// costs more than one expression may, or outgrows the pace.
     pub(crate) fn blame(mut self, program: &'a Program, documents: &[&str]) -> Vec<Observation> {
         self.depth = program.plan.depth;
         let mut blame =
             Blame { evaluation: &mut self, documents, locals: Vec::new(), depth: 0, found: Vec::new() };
         blame.node(&program.plan.node);
-        blame.found
+        let found = blame.found;
+        if self.meter.settle().is_ok() { found } else { Vec::new() }
     }
 }
 
 impl<'a> Blame<'_, 'a> {
     fn truth(&mut self, node: &'a Node) -> Option<bool> {
+        self.evaluation.meter.settle().ok()?;
         self.evaluation.test(node).ok()
     }
 
     fn node(&mut self, node: &'a Node) {
-        if self.found.len() >= MOST_VALUES || self.depth >= MAX_NESTING / 4 {
+        if self.found.len() >= MOST_VALUES
+            || self.evaluation.meter.settle().is_err()
+            || self.depth >= MAX_NESTING / 4
+        {
             return;
         }
         self.depth += 1;
@@ -162,6 +168,9 @@ impl<'a> Blame<'_, 'a> {
             return self.node(&plan.range);
         };
         let name = self.range_name(&plan.range).unwrap_or_else(|| "(computed)".into());
+        if self.evaluation.meter.work(range.size().unwrap_or_default()).is_err() {
+            return;
+        }
         let entries: Vec<_> = match range.as_list() {
             Some(items) => items.enumerate().map(|(index, item)| (index.into(), item)).collect(),
             None => range.as_map().into_iter().flat_map(|members| members.entries()).collect(),

@@ -12,6 +12,7 @@ use crate::api::Release;
 use crate::authz::{Authorizer, AuthorizerSource};
 use crate::object::Value;
 use crate::plugins::Settings;
+use crate::rules::expressions::Services;
 use crate::state::{CompiledForRelease, Kind, Reader, State};
 
 /// Shared by every plugin of every front.
@@ -113,5 +114,15 @@ impl Setup<'_> {
     /// When a cluster is upgraded the factory runs again, so a plugin may keep what it learns from this.
     pub(crate) fn release(&self) -> &'static Release {
         self.shared.release
+    }
+}
+
+impl Services for Setup<'_> {
+    fn authorizer(&self) -> Arc<dyn Authorizer> {
+        Setup::authorizer(self)
+    }
+
+    fn meter(&self) -> &Meter {
+        &self.shared.meter
     }
 }

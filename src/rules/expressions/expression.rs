@@ -1,7 +1,8 @@
 //! One field that holds CEL, and the ways in which it gives no value.
 
+use crate::api::expressions::Input;
 use crate::cel::{
-    CompileError, Environment, EvalError, Evaluation, Program, Question, ResultType, Variables,
+    CompileError, Environment, EvalError, Evaluation, Observation, Program, Question, ResultType, Variables,
 };
 use crate::object::Value;
 
@@ -63,6 +64,11 @@ impl Expression {
             Err(error) => (FaultKind::Compilation, format!("compilation error: {error}")),
         };
         Ok(Err(Fault { kind, message }))
+    }
+
+    /// The values that the result rests on.
+    pub(crate) fn blame<'a>(&'a self, evaluation: Evaluation<'a>) -> Vec<Observation> {
+        self.0.as_ref().map(|program| evaluation.blame(program, &Input::NAMES)).unwrap_or_default()
     }
 }
 

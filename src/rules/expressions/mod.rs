@@ -7,8 +7,10 @@ mod activation;
 mod conditions;
 mod expression;
 mod runner;
+mod threads;
 
 pub(crate) use activation::{Activation, Stage, VersionedAttributes, without_type};
 pub(crate) use conditions::{Conditions, Met};
 pub(crate) use expression::{Expression, Fault, FaultKind, Interrupt};
-pub(crate) use runner::{Evaluator, Job, Runner};
+pub(crate) use runner::{Evaluator, Job, Runner, Services};
+pub(crate) use threads::on_a_thread;

@@ -1,32 +1,36 @@
 //! Takes synchronous evaluations to their end without holding up an async worker.
 
-use std::num::NonZero;
-use std::sync::{Arc, LazyLock};
-use std::time::Duration;
+use std::sync::Arc;
 
-use tokio::sync::Semaphore;
-use tokio::time::{Instant, timeout};
-use tokio_util::sync::CancellationToken;
+use opentelemetry::metrics::Meter;
+use tokio::time::Instant;
 
 use super::activation::Memory;
 use super::conditions::ConditionMetrics;
+use super::threads::on_a_thread;
 use super::{Activation, Interrupt, VersionedAttributes};
 use crate::admission::{Attributes, Context, Undecided};
 use crate::authz::{self, Authorizer};
 use crate::cel::{Answer, Pace, Question, ServiceAccount, Subject};
 use crate::object::UserInfo;
-use crate::plugins::Setup;
+use crate::object::secret::is_secret;
 use crate::state::{Store, Stored};
-
-/// How many heavy jobs run at once. With more than a core each, a short one seldom waits for a long one.
-static HEAVY_JOBS: LazyLock<Semaphore> =
-    LazyLock::new(|| Semaphore::new(2 * std::thread::available_parallelism().map_or(1, NonZero::get)));
 
 /// Some expressions and what is made of their values. It has no side effect, since it may start again.
 pub(crate) trait Job: Send + Sync + 'static {
     type Output: Send + 'static;
 
     fn run(&self, activation: &Activation) -> Result<Self::Output, Interrupt>;
+
+    /// Adds to the output what a reader of the explanation needs. It is not called where a Secret takes part.
+    fn explain(&self, _: &Activation, _: &mut Self::Output) {}
+}
+
+/// What an evaluator is made from.
+pub(crate) trait Services {
+    fn authorizer(&self) -> Arc<dyn Authorizer>;
+
+    fn meter(&self) -> &Meter;
 }
 
 /// What a plugin needs to evaluate expressions.
@@ -37,11 +41,8 @@ pub(crate) struct Evaluator {
 
 impl Evaluator {
     /// `kind` and `step` are the `kind` and `type` labels of the metrics of match conditions.
-    pub(crate) fn new(setup: &Setup, kind: &'static str, step: &'static str) -> Self {
-        Self {
-            authorizer: setup.authorizer(),
-            metrics: ConditionMetrics::new(&setup.shared.meter, kind, step),
-        }
+    pub(crate) fn new(services: &impl Services, kind: &'static str, step: &'static str) -> Self {
+        Self { authorizer: services.authorizer(), metrics: ConditionMetrics::new(services.meter(), kind, step) }
     }
 
     pub(crate) fn runner(&self, context: &Context) -> Runner<'_> {
@@ -52,6 +53,7 @@ impl Evaluator {
             deadline,
             pace: Pace::trial(deadline.map(Instant::into_std)),
             memory: Memory::default(),
+            explains: context.explains(),
         }
     }
 }
@@ -63,6 +65,7 @@ pub(crate) struct Runner<'a> {
     deadline: Option<Instant>,
     pace: Pace,
     memory: Memory,
+    explains: bool,
 }
 
 impl Runner<'_> {
@@ -77,12 +80,19 @@ impl Runner<'_> {
         request: &Attributes,
         versioned: &VersionedAttributes,
     ) -> Result<J::Output, Undecided> {
-        let output = match self.try_here(&**job, request, versioned) {
-            Ok(output) if !self.pace.is_overdue() => return Ok(output),
+        let mut output = match self.try_here(&**job, request, versioned) {
+            Ok(output) if !self.pace.is_overdue() && !self.explains => return Ok(output),
             Ok(output) => output,
             // Boxed, so that the usual way does not pay for the size of this future.
             Err(interrupt) => Box::pin(self.resume(interrupt, job, request, versioned)).await?,
         };
+        if self.explains
+            && request.resource.resource != "secrets"
+            && ![&request.object, &request.old_object, &versioned.params].into_iter().any(is_secret)
+        {
+            let pace = Pace::trial(self.deadline.map(Instant::into_std));
+            job.explain(&Activation { request, versioned, memory: &self.memory, pace: &pace }, &mut output);
+        }
         // An expression that met the deadline has failed, and no failure policy may make a decision of that.
         match self.deadline {
             Some(deadline) if Instant::now() >= deadline => Err(Undecided::DeadlineExceeded),
@@ -130,32 +140,14 @@ impl Runner<'_> {
         request: Attributes,
         versioned: VersionedAttributes,
     ) -> Result<Result<J::Output, Interrupt>, Undecided> {
-        let failed = || Undecided::Internal("the evaluation of an expression was cut short".into());
-        // In a long queue every job would start just before its deadline, and none would end in time.
-        let patience = self.deadline.map_or(Duration::MAX, |deadline| (deadline - Instant::now()) / 2);
-        let overloaded =
-            |_| Undecided::Unavailable("overloaded: too many costly expressions are waiting".into());
-        let turn =
-            timeout(patience, HEAVY_JOBS.acquire()).await.map_err(overloaded)?.map_err(|_| failed())?;
         let memory = std::mem::take(&mut self.memory);
-        let deadline = self.deadline.map(Instant::into_std);
-        // A caller that hangs up drops this future, which alone would leave the thread running.
-        let cancelled = CancellationToken::new();
-        let _cancel_when_dropped = cancelled.clone().drop_guard();
-        let work = tokio::task::spawn_blocking(move || {
-            // The thread keeps its turn until it has stopped.
-            let _turn = turn;
-            let activation = Activation {
-                request: &request,
-                versioned: &versioned,
-                memory: &memory,
-                pace: &Pace::full(deadline).until(cancelled),
-            };
+        let work = move |pace: &Pace| {
+            let activation = Activation { request: &request, versioned: &versioned, memory: &memory, pace };
             (job.run(&activation), memory)
-        });
-        let (attempt, memory) = work.await.map_err(|_| failed())?;
+        };
+        let (attempt, memory) = on_a_thread(self.deadline, work).await?;
         // Other requests have had the worker meanwhile.
-        self.pace = Pace::trial(deadline);
+        self.pace = Pace::trial(self.deadline.map(Instant::into_std));
         self.memory = memory;
         Ok(attempt)
     }

@@ -60,7 +60,7 @@ impl Compiler {
             if name.text().trim().is_empty() {
                 name.missing("name is not specified");
             } else if !crate::cel::is_identifier(name.text()) {
-                name.invalid("name is not a valid CEL identifier");
+                name.invalid("must be a valid CEL identifier");
             }
             let expression = variable.get("expression");
             let environment = self.environment(&expression, &stored);

@@ -63,4 +63,12 @@ fn resource(object: &Field) {
     meta.get("name").check(syntax::path_segment);
     meta.get("namespace").unless_empty().check(syntax::dns1123_label);
     metadata::common(&meta);
+    for entry in meta.get("managedFields").each() {
+        if !matches!(entry["operation"].text(), "Apply" | "Update") {
+            entry.get("operation").invalid("must be `Apply` or `Update`");
+        }
+        if !matches!(entry["fieldsType"].text(), "" | "FieldsV1") {
+            entry.get("fieldsType").invalid("must be `FieldsV1`");
+        }
+    }
 }

@@ -71,7 +71,7 @@ impl Walk<'_> {
     ) -> usize {
         let mut checks = self.json_type(value, schema);
         if !value.is_null() {
-            checks += 4 + self.alternatives(value, schema, correlation);
+            checks += 4 + self.alternatives(value, schema);
         }
         checks += match value {
             Value::String(text) => self.string(value, text, schema),

@@ -70,7 +70,7 @@ impl Walk<'_> {
     }
 
     fn children(&mut self, field: &Field, schema: Option<&OpenApi>, place: Place) -> bool {
-        let surroundings = place.surroundings.map(|it| it.within(field));
+        let surroundings = place.surroundings.zip(schema).map(|(it, schema)| it.within(schema));
         let below = Place { is_root: false, surroundings, ..place };
 
         let in_metadata =
@@ -86,6 +86,9 @@ impl Walk<'_> {
         for (name, property) in field.get("properties").entries() {
             let top_level;
             let mut place_below = below;
+            if !matches!(field["x-kubernetes-map-type"].as_str(), None | Some("atomic" | "granular")) {
+                place_below.surroundings = surroundings.map(|it| it.uncorrelated(field));
+            }
             if is_resource && matches!(name, "apiVersion" | "kind" | "metadata") {
                 place_below.in_metadata = true;
                 if place.is_root {

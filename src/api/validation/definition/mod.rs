@@ -177,18 +177,14 @@ fn approval(object: &Field, old: &Value) {
 /// Warns of each format that will not be checked, unless the old definition had it.
 fn warn(object: &Field, old: &Value) {
     let release = object.run.api_type.release;
-    let checked: &[_] = if release.has(Behaviour::CrdsCheckNumberFormats) {
-        &["", "string", "integer", "number"]
-    } else {
-        &["string"]
-    };
+    let checks_every_type = release.has(Behaviour::CrdsCheckNumberFormats);
     let unrecognized = |definition: &Value| {
         let mut formats = Vec::new();
         nested::each_schema_of(&definition["spec"], &mut |schema| {
             let typed =
                 Value::object([("type", schema["type"].clone()), ("format", schema["format"].clone())]);
             if !schema["format"].is_null()
-                && checked.contains(&schema["type"].text())
+                && (checks_every_type || schema["type"].text() == "string")
                 && Format::of(&typed, release).is_none()
             {
                 formats.push(schema["format"].to_text());

@@ -62,13 +62,17 @@ pub(super) struct Surroundings<'p> {
     cardinality: Option<u64>,
     /// The outermost list whose items have no old ones.
     uncorrelated: Option<&'p dyn std::fmt::Display>,
+    has_rules_above: bool,
+    /// Under a rule, a node takes its type from its parent, so it has none if that has none.
+    lacks_type: bool,
 }
 
 impl<'p> Surroundings<'p> {
-    pub(super) const ROOT: Self = Self { cardinality: Some(1), uncorrelated: None };
+    pub(super) const ROOT: Self =
+        Self { cardinality: Some(1), uncorrelated: None, has_rules_above: false, lacks_type: false };
 
     /// For the nodes right below `schema`.
-    pub(super) fn within(self, schema: &Value) -> Self {
+    pub(super) fn within(self, schema: &OpenApi) -> Self {
         let most = match schema["type"].text() {
             "array" => schema["maxItems"].as_i64(),
             "object" if !schema["additionalProperties"].is_null() => schema["maxProperties"].as_i64(),
@@ -76,7 +80,9 @@ impl<'p> Surroundings<'p> {
         };
         let cardinality =
             self.cardinality.zip(most).map(|(outer, most)| outer.saturating_mul(most.max(0).unsigned_abs()));
-        Self { cardinality, ..self }
+        let has_rules_above = self.has_rules_above || !schema[RULES].items().is_empty();
+        let lacks_type = self.lacks_type || has_rules_above && schema.declared.is_none();
+        Self { cardinality, has_rules_above, lacks_type, ..self }
     }
 
     pub(super) fn uncorrelated(self, list: &'p dyn std::fmt::Display) -> Self {
@@ -110,7 +116,7 @@ impl RuleChecker {
         if entries.is_empty() || !field.run.pace.may_compile() {
             return;
         }
-        if schema.declared.is_none() {
+        if schema.declared.is_none() || surroundings.lacks_type {
             let detail = "internal error: failed to construct type information for x-kubernetes-validations rules: \
                           unable to convert structural schema to CEL declarations";
             return entries.report(ErrorType::Internal, None, &detail);
@@ -132,7 +138,11 @@ impl RuleChecker {
                         let cost = program.estimated_cost().unwrap_or_default().saturating_mul(runs);
                         self.count(&entry.get(keyword), keyword, cost);
                     }
-                    Some(Err(cause)) => entry.get(keyword).with(entry.value).invalid(cause),
+                    Some(Err(cause)) => entry.get(keyword).report(
+                        ErrorType::Invalid,
+                        None,
+                        &format_args!("{}: {cause}", as_go_prints(&entry)),
+                    ),
                     None => {}
                 }
             }
@@ -172,6 +182,21 @@ impl RuleChecker {
         let name = "x-kubernetes-validations estimated rule cost total for entire OpenAPIv3 schema";
         root.forbidden(over_budget(name, self.total, SCHEMA_LIMIT));
     }
+}
+
+/// An entry with the fields of Kubernetes' struct, in their order.
+fn as_go_prints(entry: &Value) -> String {
+    let text = |name: &str| Value::from(entry[name].text()).to_json();
+    let json = format!(
+        r#"{{"Rule":{},"Message":{},"MessageExpression":{},"Reason":{},"FieldPath":{},"OptionalOldSelf":{}}}"#,
+        text("rule"),
+        text("message"),
+        text("messageExpression"),
+        entry["reason"].to_json(),
+        text("fieldPath"),
+        entry["optionalOldSelf"].to_json(),
+    );
+    json.replace('<', r"\u003c").replace('>', r"\u003e").replace('&', r"\u0026")
 }
 
 fn over_budget(name: &str, cost: u64, limit: u64) -> String {

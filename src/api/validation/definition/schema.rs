@@ -101,7 +101,9 @@ fn root_with_status(schema: &Field) {
         let go_name = keyword.replace("x-kubernetes-", "x").replace('-', "");
         AT_THE_ROOT.split(' ').any(|name| name.eq_ignore_ascii_case(&go_name))
     };
-    if !matches!(schema["type"].text(), "" | "object") {
+    // Only the first fault counts, and these come before the type.
+    let has_identity = ["id", "$schema", "$ref"].iter().any(|keyword| !schema[*keyword].is_null());
+    if !has_identity && !matches!(schema["type"].text(), "" | "object") {
         schema.get("type").invalid(
             r#"only "object" is allowed as the type at the root of the schema if the status subresource is enabled"#,
         );

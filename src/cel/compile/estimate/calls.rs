@@ -94,7 +94,7 @@ impl<'e> Estimator<'e> {
             "strings.quote" => (pass(size(0)), Some(size(0).wrapping_mul(2).wrapping_add(2))),
             "startsWith" | "endsWith" => (pass(size(1)), None),
             "contains" => (pass(size(0)).saturating_mul(pass(size(1))), None),
-            "matches" if overload.is_member => (search(), None),
+            "matches" if overload.is_member || self.libraries.strict_arguments => (search(), None),
             "find" | "findAll" => (search(), Some(size(0))),
             "url" | "lowerAscii" | "upperAscii" | "substring" | "trim" => (pass(size(0)), Some(size(0))),
             "ip" if overload.is_member => (1, None),

@@ -11,9 +11,9 @@ use cel::IdedExpr;
 use cel::common::ast::{CallExpr, EntryExpr, Expr, LiteralValue, operators};
 
 use crate::cel::decl_type::{DeclType, Form, is_reserved};
-use crate::cel::library::Function;
-use crate::cel::library::Overload;
+use crate::cel::environment::Libraries;
 use crate::cel::library::cost::{NEW_LIST, NEW_MAP, NEW_STRUCT};
+use crate::cel::library::{Function, Overload};
 use crate::cel::types::{Kind, Type};
 use crate::cel::value::text;
 
@@ -26,8 +26,8 @@ pub(super) struct Checked {
     pub(super) calls: HashMap<u64, (&'static Function, Vec<&'static Overload>)>,
 }
 
-pub(super) fn max_cost(tree: &IdedExpr, checked: &Checked, root: &DeclType) -> u64 {
-    Estimator { checked, root, locals: Vec::new() }.expression(tree).cost
+pub(super) fn max_cost(tree: &IdedExpr, checked: &Checked, root: &DeclType, libraries: Libraries) -> u64 {
+    Estimator { checked, root, libraries, locals: Vec::new() }.expression(tree).cost
 }
 
 /// What is known of one part of an expression.
@@ -93,6 +93,7 @@ fn sum(parts: impl IntoIterator<Item = u64>) -> u64 {
 struct Estimator<'e> {
     checked: &'e Checked,
     root: &'e DeclType,
+    libraries: Libraries,
     locals: Vec<(&'e str, Estimate<'e>)>,
 }
 

@@ -1,6 +1,6 @@
 //! A policy's validations and audit annotations, and what they find in one request.
 
-use crate::cel::{BINDING_BUDGET, EXPRESSION_LIMIT, Environment, ResultType, Variables};
+use crate::cel::{BINDING_BUDGET, EXPRESSION_LIMIT, Environment, Observation, ResultType, Variables};
 use crate::object::{Text, Value};
 use crate::plugins::policy::Rules;
 use crate::plugins::policy::definition::Policy;
@@ -116,11 +116,30 @@ pub(super) struct Failure {
     pub(super) fault: Option<FaultKind>,
     /// Whether the message stands in the policy as it is, and so quotes no value.
     pub(super) is_literal: bool,
+    /// What made the expression false, if the request is being explained.
+    values: Vec<Observation>,
 }
 
 impl Failure {
+    /// The message, with the values that explain it.
+    pub(super) fn into_detail(self) -> String {
+        let values: Vec<_> = self.values.iter().map(Observation::to_string).collect();
+        if values.is_empty() {
+            self.message
+        } else {
+            format!("{} (where {})", self.message, values.join(", "))
+        }
+    }
+
     fn of(index: usize, fault: Fault) -> Self {
-        Self { index, message: fault.message, reason: INVALID, fault: Some(fault.kind), is_literal: false }
+        Self {
+            index,
+            message: fault.message,
+            reason: INVALID,
+            fault: Some(fault.kind),
+            is_literal: false,
+            values: Vec::new(),
+        }
     }
 }
 
@@ -152,7 +171,14 @@ impl Job for Policy<Checks> {
                 Ok(_) => {
                     let message = validation.fixed_message.clone();
                     let reason = validation.reason;
-                    failures.push(Failure { index, message, reason, fault: None, is_literal: true });
+                    failures.push(Failure {
+                        index,
+                        message,
+                        reason,
+                        fault: None,
+                        is_literal: true,
+                        values: Vec::new(),
+                    });
                 }
                 Err(fault) if fault.is_out_of_budget() => return Ok(Findings::void(fault)),
                 Err(fault) => failures.push(Failure::of(index, fault)),
@@ -166,6 +192,16 @@ impl Job for Policy<Checks> {
             Ok(annotations) => Findings { failures, annotations },
             Err(fault) => Findings::void(fault),
         })
+    }
+
+    fn explain(&self, activation: &Activation, findings: &mut Findings) {
+        let inputs = activation.at(Stage::Validation);
+        for failure in findings.failures.iter_mut().filter(|failure| failure.fault.is_none()) {
+            if let Some(validation) = self.rules.validations.get(failure.index) {
+                failure.values =
+                    validation.expression.blame(inputs.evaluation(&self.rules.variables, BINDING_BUDGET));
+            }
+        }
     }
 }
 
