@@ -5,6 +5,7 @@ mod bad_input;
 mod check;
 mod cluster_plugins;
 mod command_line;
+mod expressions;
 mod growth;
 mod hang_ups;
 mod lifecycle;

@@ -42,7 +42,10 @@ pub(crate) struct Evaluator {
 impl Evaluator {
     /// `kind` and `step` are the `kind` and `type` labels of the metrics of match conditions.
     pub(crate) fn new(services: &impl Services, kind: &'static str, step: &'static str) -> Self {
-        Self { authorizer: services.authorizer(), metrics: ConditionMetrics::new(services.meter(), kind, step) }
+        Self {
+            authorizer: services.authorizer(),
+            metrics: ConditionMetrics::new(services.meter(), kind, step),
+        }
     }
 
     pub(crate) fn runner(&self, context: &Context) -> Runner<'_> {

@@ -1,0 +1,79 @@
+//! CEL beside the verdicts of policies: the rules of CRDs, warnings at load, and explanations.
+
+use serde_json::{Value, json};
+
+use crate::support::{Launch, config_map, create, policy};
+
+fn definition(spec: Value) -> Value {
+    let schema = json!({"type": "object", "properties": {"spec": spec}});
+    json!({
+        "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+        "metadata": {"name": "widgets.example.com"},
+        "spec": {
+            "group": "example.com", "scope": "Cluster", "names": {"kind": "Widget", "plural": "widgets"},
+            "versions": [{"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": schema}}],
+        },
+    })
+}
+
+fn widget(spec: Value) -> Value {
+    json!({"apiVersion": "example.com/v1", "kind": "Widget", "metadata": {"name": "w"}, "spec": spec})
+}
+
+#[tokio::test]
+async fn a_costly_rule_is_run_to_its_end_or_to_its_limit() {
+    let rule = json!({"rule": "self.all(a, self.exists_one(b, a == b))", "message": "a number repeats"});
+    let numbers = json!({"type": "array", "items": {"type": "integer"}, "x-kubernetes-validations": [rule]});
+    let server = Launch::new().flag("--validate=strict").state(&[definition(numbers)]).start().await;
+    let message = async |numbers: Vec<i32>| {
+        server.review(create(&widget(numbers.into()))).await.status.map(|status| status.message)
+    };
+    assert_eq!(message((0..200).collect()).await, None);
+    assert!(message((0..200).chain([199]).collect()).await.unwrap().ends_with("a number repeats"));
+    assert!(message((0..1000).collect()).await.unwrap().contains("call cost exceeds limit for rule"));
+}
+
+#[tokio::test]
+async fn a_snapshot_without_rules_says_so() {
+    for (generation, warnings) in [(None, 1), (Some(1), 0)] {
+        let mut definition = definition(json!({"type": "string"}));
+        definition["metadata"]["uid"] = "1".into();
+        if let Some(generation) = generation {
+            definition["metadata"]["generation"] = generation.into();
+        }
+        let server = Launch::new().flag("--validate=strict").state(&[definition]).start().await;
+        let decision = server.review(create(&widget("a".into()))).await;
+        assert_eq!(decision.warnings.iter().filter(|it| it.contains("admitd snapshot")).count(), warnings);
+    }
+}
+
+#[tokio::test]
+async fn slips_in_a_policy_are_warnings_at_load() {
+    let rules = |resource| {
+        let rule = json!({"apiGroups": ["apps"], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": [resource]});
+        json!({"matchConstraints": {"resourceRules": [rule]}})
+    };
+    let [unbound, _] = policy("unbound", "true", json!({}));
+    let state = [
+        &policy("field", "object.spec.replica > 1", rules("deployments"))[..],
+        &policy("types", "object.spec.replicas == '1'", rules("deployments")),
+        &policy("resource", "true", rules("deployment")),
+        &policy(
+            "sound",
+            "object.spec.template.spec.containers.all(c, has(c.resources.limits.cpu))",
+            rules("deployments"),
+        ),
+        &[unbound],
+    ];
+    let server = Launch::new().state(&state.concat()).start().await;
+    for warning in [
+        "spec.validations[0].expression: apps/v1, Kind=Deployment: ERROR: <input>:1:12: undefined field 'replica'",
+        "found no matching overload for '_==_' applied to '(int, string)'",
+        "exists in these apiGroups; did you mean",
+        "no binding names this policy",
+    ] {
+        server.wait_for_log(warning).await;
+    }
+    assert!(!server.log().contains("sound"), "{}", server.log());
+    assert!(server.review(create(&config_map("default"))).await.allowed);
+}
