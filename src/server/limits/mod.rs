@@ -52,8 +52,8 @@ impl Limits {
             shed.with_description("Calls and connections refused, by the limit that they met.").build();
         // An alert on the increase needs the zero.
         Shed::ALL.iter().for_each(|reason| shed.add(0, &[KeyValue::new("reason", reason.label())]));
-        let (calls, kibibytes) =
-            (options.max_calls_in_flight as usize, usize::from(options.max_queued_mebibytes) * KIB_IN_MIB);
+        let calls = options.max_calls_in_flight as usize;
+        let kibibytes = usize::from(options.max_queued_mebibytes) * KIB_IN_MIB;
         let refusals = shed.clone();
         let held = Budget::new(HELD_PER_QUEUED_BYTE * 1024 * kibibytes, move || {
             refusals.add(1, &[KeyValue::new("reason", Shed::Bytes.label())]);
