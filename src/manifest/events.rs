@@ -116,6 +116,10 @@ fn located(section: Section, error: &Error) -> ManifestError {
     };
     let line = section.line + mark.line as usize;
     let is_tab = section.text.as_bytes().get(mark.index as usize) == Some(&b'\t');
+    let mut near = section.text.lines().enumerate().skip((mark.line as usize).saturating_sub(1)).take(2);
+    if let Some((index, _)) = near.find(|(_, text)| text.contains(":\u{a0}")) {
+        return ManifestError::new(section.line + index, "a no-break space follows a colon: use a blank");
+    }
     match error.context().zip(error.context_mark()) {
         _ if is_tab => ManifestError::new(line, "a tab cannot indent: use blanks"),
         Some((context, start)) if start.line != mark.line && !context.is_empty() => {

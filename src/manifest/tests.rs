@@ -114,6 +114,7 @@ fn errors_give_line_and_cause() {
     assert_eq!(error("a:\n  <<: 1"), "line 2: << takes a map or a list of maps");
     assert!(error("a: 1\n\0b: 2").starts_with("line 2: control characters"));
     assert!(error("a: 1\nb: {{ .Values.b }}").starts_with("line 2: a key cannot be a map"));
+    assert_eq!(error("a:\u{a0}1\nb: 2"), "line 1: a no-break space follows a colon: use a blank");
     assert!(error("a: .inf").starts_with("line 1: JSON has no .inf"));
     assert!(error("a: &a 1\n---\nb: *a").starts_with("line 3: "));
     assert_eq!(error("a:\n\tb: 1"), "line 2: a tab cannot indent: use blanks");

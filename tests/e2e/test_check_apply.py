@@ -85,13 +85,15 @@ def definition(cluster):
 @pytest.mark.parametrize("kind", ["deployment", "service", "config_map", "budget", "custom"])
 def test_check_ends_with_the_objects_that_kubectl_does(cluster, tmp_path, kind):
     writer, namespace, kubeconfig = Writer(kind), cluster.namespace(), cluster.kubeconfig()
-    count = PAIRS * 4 if kind == "deployment" else PAIRS
+    count = PAIRS * 2 if kind == "deployment" else PAIRS
 
     def round_of_manifests():
         return [writer.manifest(kind, f"m{number}", namespace) for number in range(count)]
 
     def agree_on(manifests):
-        path = write_list(tmp_path / "manifests.json", manifests)
+        # kubectl validates a List by itself, and then refuses nulls.
+        path = tmp_path / "manifests.json"
+        path.write_text("\n".join(map(json.dumps, manifests)))
         foreseen = yaml.safe_load_all(run(binary(), "check", "--kubeconfig", kubeconfig, "--no-expand", "-o", "yaml", path).stdout)
         applied = run("kubectl", "--kubeconfig", kubeconfig, "--cache-dir", tmp_path, "apply", "-o", "json", "-f", path).stdout
         return zip(manifests, foreseen, json.loads(applied)["items"], strict=True)

@@ -178,6 +178,15 @@ def test_changes_are_judged_against_what_is_stored_and_never_tried_out(rest, api
     assert api.writes == [("PATCH", {"pages": 3, "metadata": {"resourceVersion": "7"}})]
 
 
+def test_admitd_applies_a_strategic_patch_to_a_built_in_kind_itself(rest, api):
+    target = "/api/v1/namespaces/default/configmaps/c"
+    api.objects[target] = manifest("v1", "ConfigMap", "c", "default", metadata={"resourceVersion": "7", "finalizers": ["a.io/a", "a.io/b"]})
+    patch = {"metadata": {"finalizers": ["a.io/c"], "$deleteFromPrimitiveList/finalizers": ["a.io/a"]}}
+    assert rest.send("PATCH", target, patch, "application/strategic-merge-patch+json", authorization=bearer("ann", "signers")).code == 200
+    [(_, [replacement])] = api.writes
+    assert replacement["value"]["metadata"]["finalizers"] == ["a.io/c", "a.io/b"]
+
+
 def test_large_bodies_arrive_whole_whether_judged_or_passed(rest, api):
     large = book("large") | {"text": "".join(map(str, range(300_000)))}
     assert rest.send("POST", BOOKS, large).json() == large

@@ -24,6 +24,8 @@ pub(super) fn map(node: Node, versions: Versions, retains_keys: bool) -> Result<
         let field = Field::of(node, key);
         let inner = Versions { original: &original[key], modified: wanted, current: &current[key] };
         match (wanted, inner.current) {
+            // For a custom resource, a null deletes only the first time that a manifest has it.
+            (Value::Null, _) if matches!(node, Node::Free) && original.member(key) == Some(wanted) => {}
             (Value::Map(_), Value::Map(_)) if field.strategy != Strategy::Replace => {
                 let changes = map(field.node, inner, field.retains_keys)?;
                 if !changes.is_empty() {
