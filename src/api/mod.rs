@@ -17,7 +17,7 @@ mod validation;
 pub(crate) use expressions::Age;
 pub(crate) use lint::lint_policy;
 pub(crate) use prepare::{generate_name, is_best_effort};
-pub(crate) use release::{Behaviour, Release};
+pub(crate) use release::{Behaviour, PerRelease, Release, ServerVersion};
 pub use release::{KubernetesVersion, UnknownVersion};
 pub(crate) use schema::{
     ApiType, Catalog, CustomResource, ProtobufError, UnknownField, decode_protobuf, transplant,

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use crate::authz::Authorization;
-use crate::engine::{Builder, ChainOptions, Options, StartError};
+use crate::engine::{Builder, ChainOptions, Options, SNAPSHOT_MARK, StartError};
 use crate::manifest::to_yaml;
 use crate::telemetry::LogOptions;
 
@@ -22,7 +22,8 @@ pub(super) async fn run(builder: Builder, options: Options) -> Result<ExitCode, 
     let objects = cluster.snapshot(&assembly.shared.state).await.map_err(StartError::new)?;
 
     // In one piece, so that an admitd that follows the file does not load a part of it.
-    let text = objects.iter().fold(HEADING.to_owned(), |text, object| text + "---\n" + &to_yaml(object));
+    let heading = format!("{SNAPSHOT_MARK}{}\n{HEADING}", assembly.version_to_record());
+    let text = objects.iter().fold(heading, |text, object| text + "---\n" + &to_yaml(object));
     let mut output = std::io::stdout().lock();
     let written = output.write_all(text.as_bytes()).and_then(|()| output.flush());
     written.map_err(|error| StartError::about("cannot write the snapshot", error))?;

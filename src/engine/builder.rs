@@ -2,27 +2,30 @@
 
 use std::ffi::OsString;
 use std::fmt::Display;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use clap::Parser;
 use opentelemetry::metrics::{Meter, MeterProvider};
 use opentelemetry_sdk::metrics::SdkMeterProvider;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
+use super::chains::Chains;
+use super::release::VersionSource;
+use super::upgrade::Upgrades;
 use super::configuration::Configurations;
 use super::selection::require_known;
 use super::{Engine, Options, Selection, sources};
-use crate::admission::{Chain, Decorator, Mutating, Reinvoker, Scope, Validating};
-use crate::api::Release;
+use crate::admission::Decorator;
+use crate::api::{KubernetesVersion, PerRelease, ServerVersion};
 use crate::authz::{Authorization, AuthorizerSource};
 use crate::object::visible;
-use crate::plugins::{Dependencies, Registry, Setup};
+use crate::plugins::{Dependencies, Registry};
 use crate::state::cluster::Cluster;
 use crate::state::files::Polling;
 use crate::state::{State, Store};
 
 /// Why admitd cannot start: the flag, file or plugin, and the cause.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct StartError(String);
 
@@ -67,6 +70,13 @@ impl Builder {
         })
     }
 
+    /// Decides as this release, whatever the cluster or a snapshot says. Call it after [`Self::flags`].
+    #[must_use]
+    pub fn kubernetes_version(mut self, version: KubernetesVersion) -> Self {
+        self.options.kubernetes_version = Some(version);
+        self
+    }
+
     /// Wraps every plugin and both phases. The first decorator added is the outermost.
     #[must_use]
     pub fn decorator(mut self, decorator: impl Decorator) -> Self {
@@ -89,8 +99,6 @@ impl Builder {
 
     pub(crate) async fn connect_with(self, authorization: Authorization) -> Result<Assembly, StartError> {
         let Self { registry, options, decorators, meter } = self;
-        let release = Release::new(options.kubernetes_version.unwrap_or_default(), &options.feature_gates)
-            .map_err(|cause| StartError::about("--feature-gates", cause))?;
         let configurations = options.admission_control_config_file.as_deref().map(Configurations::read);
         let configurations = configurations.transpose().map_err(StartError::new)?.unwrap_or_default();
         for cause in configurations.names().filter_map(|name| require_known(&registry, name).err()) {
@@ -98,6 +106,8 @@ impl Builder {
         }
         let connection = sources::connection(&options).await?;
         let cluster = connection.map(|connection| Cluster::new(connection, &meter));
+        let version_source = VersionSource::of(&options, cluster.as_ref());
+        let (release, stated_version) = version_source.first_release(&options).await?;
         let state = match &cluster {
             Some(cluster) => State::new(Arc::new(Store::new(release)), Some(cluster.clone())),
             None => State::embedded(release),
@@ -108,11 +118,11 @@ impl Builder {
         let authorizer = AuthorizerSource::new(cluster.clone(), authorization);
         let settings = options.settings.clone();
         let shared = Dependencies { state, authorizer, release, settings, meter, shutdown };
-        Ok(Assembly { registry, options, decorators, configurations, shared, cluster, polling, running })
+        Ok(Assembly { registry: registry.into(), options, decorators, configurations: configurations.into(), version_source, stated_version, engines: Mutex::default(), shared, cluster, polling, running })
     }
 }
 
-/// How one front's chain differs from another's. See [`Setup`] for the two switches.
+/// How one front's chain differs from another's. See [`Setup`](crate::plugins::Setup) for the two switches.
 #[derive(Clone)]
 pub(crate) struct ChainOptions {
     pub(crate) selection: Selection,
@@ -122,10 +132,14 @@ pub(crate) struct ChainOptions {
 
 /// What engines are made from. Make them all before the state loads: their plugins say what to load.
 pub(crate) struct Assembly {
-    registry: Registry,
+    registry: Arc<Registry>,
     pub(super) options: Options,
     decorators: Vec<Arc<dyn Decorator>>,
-    configurations: Configurations,
+    configurations: Arc<Configurations>,
+    pub(super) version_source: VersionSource,
+    /// What that source said at the start, if it answered.
+    stated_version: Option<ServerVersion>,
+    engines: Mutex<Vec<Weak<Chains>>>,
     pub(crate) shared: Dependencies,
     /// The cluster that `--kubeconfig` or `--in-cluster` names.
     pub(crate) cluster: Option<Arc<Cluster>>,
@@ -152,38 +166,47 @@ impl Assembly {
         self.assemble(&ChainOptions { may_write: false, ..front.clone() }, &shared, &[])
     }
 
+    /// The version for a snapshot to record: the one that the cluster stated, even if admitd does not know it.
+    pub(crate) fn version_to_record(&self) -> String {
+        self.stated_version.map_or_else(|| self.shared.state.release().version().to_string(), |stated| stated.to_string())
+    }
+
+    /// What takes the engines made so far to another release.
+    pub(super) fn upgrades(&self) -> Upgrades {
+        Upgrades {
+            source: self.version_source.clone(),
+            state: self.shared.state.clone(),
+            polling: self.polling.clone(),
+            gates: self.options.feature_gates.clone(),
+            engines: self.engines.lock().unwrap_or_else(PoisonError::into_inner).clone(),
+            stated: self.stated_version,
+        }
+    }
+
     fn assemble(
         &self,
         front: &ChainOptions,
         shared: &Dependencies,
         decorators: &[Arc<dyn Decorator>],
     ) -> Result<Engine, StartError> {
-        let wrap_mutating = |scope: Scope, inner: Arc<dyn Mutating>| {
-            decorators.iter().rfold(inner, |inner, decorator| decorator.mutating(scope, inner))
-        };
-        let wrap_validating = |scope: Scope, inner: Arc<dyn Validating>| {
-            decorators.iter().rfold(inner, |inner, decorator| decorator.validating(scope, inner))
-        };
-        let (mut mutators, mut validators) = (Vec::new(), Vec::new());
-        for plugin in front.selection.resolve(&self.registry).map_err(StartError::new)? {
-            let name = &plugin.name;
-            let failed =
-                |cause: &dyn Display| StartError::about(format_args!("admission plugin {name}"), cause);
-            let configuration = self.configurations.of(name).map_err(|error| failed(&error))?;
-            let setup = Setup {
-                shared,
-                configuration: configuration.as_ref(),
-                cluster_rules: front.cluster_rules,
-                may_write: front.may_write,
-            };
-            let (mutator, validator) = (plugin.factory)(&setup).map_err(|error| failed(&error))?;
-            mutators.extend(mutator.map(|inner| (name.clone(), wrap_mutating(Scope::Plugin(name), inner))));
-            validators
-                .extend(validator.map(|inner| (name.clone(), wrap_validating(Scope::Plugin(name), inner))));
+        let release = self.shared.release;
+        match front.selection.require_in(release) {
+            // The flags may be meant for the release that the cluster is about to become.
+            Err(cause) if self.version_source.can_change() => tracing::warn!("{cause}"),
+            outcome => outcome.map_err(StartError::new)?,
         }
+        let chains = Arc::new(Chains {
+            registry: self.registry.clone(),
+            configurations: self.configurations.clone(),
+            front: front.clone(),
+            shared: shared.clone(),
+            decorators: decorators.to_vec(),
+            built: PerRelease::default(),
+        });
+        chains.of(release)?;
+        self.engines.lock().unwrap_or_else(PoisonError::into_inner).push(Arc::downgrade(&chains));
         Ok(Engine {
-            mutating: wrap_mutating(Scope::Phase, Arc::new(Reinvoker(Chain(mutators)))),
-            validating: wrap_validating(Scope::Phase, Arc::new(Chain(validators))),
+            chains,
             state: self.shared.state.clone(),
             show_secret_messages: self.options.show_secret_messages,
             validation: self.options.validate.unwrap_or(super::Validation::Ignore),

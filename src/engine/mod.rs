@@ -1,19 +1,23 @@
 //! Puts options, configuration, registry and state together into engines.
 
 mod builder;
+mod chains;
 mod configuration;
 mod decide;
 mod entry;
 mod options;
+mod release;
 mod selection;
 mod sources;
 #[cfg(test)]
 mod tests;
+mod upgrade;
 mod validation;
 
 pub(crate) use builder::{Assembly, ChainOptions};
 pub use builder::{Builder, StartError};
 pub use decide::{Engine, Handles};
 pub(crate) use options::Options;
+pub(crate) use release::SNAPSHOT_MARK;
 pub(crate) use selection::Selection;
 pub(crate) use validation::Validation;

@@ -1,5 +1,6 @@
 //! Which plugins are on.
 
+use crate::api::Release;
 use crate::plugins::{Registration, Registry};
 
 /// The flags that switch plugins on and off. None of them changes the order.
@@ -28,8 +29,17 @@ impl Selection {
         Self { only: Some(only), ..Self::default() }
     }
 
-    /// The plugins that are on, in order.
-    pub(crate) fn resolve<'a>(&self, registry: &'a Registry) -> Result<Vec<&'a Registration>, String> {
+    /// Fails if a flag switches on a plugin that only other releases have.
+    pub(crate) fn require_in(&self, release: &Release) -> Result<(), String> {
+        let mut wanted = self.enable.iter().chain(self.only.iter().flatten()).map(|name| name.trim());
+        match wanted.find(|name| release.lacks_plugin(name)) {
+            Some(name) => Err(format!("Kubernetes {} has no admission plugin {name:?}", release.version())),
+            None => Ok(()),
+        }
+    }
+
+    /// The release's plugins that are on, in order.
+    pub(crate) fn resolve<'a>(&self, registry: &'a Registry, release: &Release) -> Result<Vec<&'a Registration>, String> {
         let enable = known_names(registry, "--enable-admission-plugins", &self.enable)?;
         let disable = known_names(registry, "--disable-admission-plugins", &self.disable)?;
         let only =
@@ -44,7 +54,7 @@ impl Selection {
         let is_on = |plugin: &&Registration| {
             let name = plugin.name.as_str();
             let wanted = if self.only.is_some() { only.contains(&name) } else { plugin.on_by_default };
-            (wanted || enable.contains(&name)) && !disable.contains(&name)
+            (wanted || enable.contains(&name)) && !disable.contains(&name) && !release.lacks_plugin(name)
         };
         Ok(registry.0.iter().filter(is_on).collect())
     }

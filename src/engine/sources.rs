@@ -6,7 +6,7 @@ use std::sync::Arc;
 use opentelemetry::KeyValue;
 use tracing::subscriber::{NoSubscriber, with_default};
 
-use super::{Assembly, Options, StartError};
+use super::{Assembly, Options, StartError, upgrade};
 use crate::state::cluster::{Connection, Mode};
 use crate::state::files::{Pipes, Poller, StateFiles, StaticManifests, Update};
 use crate::state::{Store, Writer};
@@ -34,6 +34,7 @@ impl Assembly {
             cluster.start(state, Mode::Once, self.shared.shutdown.clone()).map_err(StartError::new)?;
             let loaded = cluster.loaded().await;
             loaded.map_err(|cause| StartError::about(&cluster.connection().config.cluster_url, cause))?;
+            self.upgrades().settle().await;
         }
         if let Some(mut files) = self.state_files(Pipes::default()) {
             files.load().map_err(StartError::new)?;
@@ -49,12 +50,17 @@ impl Assembly {
         }
         let state = self.shared.state.clone();
         let mut files = self.state_files(self.polling.pipes.clone());
+        upgrade::announce(state.release().version(), &self.version_source);
+        upgrade::observe(&self.shared.meter, &state, &self.version_source);
+        let mut upgrades = self.upgrades();
+        let stop = self.shared.shutdown.clone();
         let Some(cluster) = self.cluster.clone() else {
             if let Some(mut files) = files {
                 files.load().map_err(StartError::new)?;
                 self.polling.follow(files).map_err(|error| StartError::about("--state", error))?;
             }
             state.set_ready();
+            tokio::spawn(stop.run_until_cancelled_owned(upgrades.follow()));
             return Ok(());
         };
         // Files are read now, so that a bad one stops the start, and again once the cluster's CRDs and
@@ -62,12 +68,12 @@ impl Assembly {
         if let Some(files) = &mut files {
             with_default(NoSubscriber::new(), || files.load()).map_err(StartError::new)?;
         }
-        let stop = self.shared.shutdown.clone();
         cluster.start(&state, Mode::Follow, stop.clone()).map_err(StartError::new)?;
         let polling = self.polling.clone();
         tokio::spawn(stop.run_until_cancelled_owned(async move {
             let outcome = async {
                 cluster.loaded().await.map_err(StartError::new)?;
+                upgrades.settle().await;
                 if let Some(files) = files {
                     polling.load_and_follow(files).map_err(|error| StartError::about("--state", error))?;
                 }
@@ -78,6 +84,7 @@ impl Assembly {
                 Ok(()) => state.set_ready(),
                 Err(error) => tracing::error!(%error, "the state cannot be loaded"),
             }
+            upgrades.follow().await;
         }));
         Ok(())
     }

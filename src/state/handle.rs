@@ -71,6 +71,11 @@ impl State {
         self.base.release()
     }
 
+    /// Call it once the state holds what that release's plugins read.
+    pub(crate) fn set_release(&self, release: &'static Release) {
+        self.base.set_release(release);
+    }
+
     pub(crate) fn base(&self) -> &Arc<Store> {
         &self.base
     }

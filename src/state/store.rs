@@ -5,13 +5,14 @@ use std::collections::BTreeSet;
 use std::iter::successors;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use arc_swap::ArcSwap;
 use dashmap::DashMap;
 use foldhash::fast::RandomState;
 
 use super::kind::{CUSTOM_RESOURCE_DEFINITION, GroupKind};
 use super::table::Table;
 use super::{CompiledForRelease, Kind, Stored};
-use crate::api::{Catalog, CustomResource, Release};
+use crate::api::{Catalog, CustomResource, KubernetesVersion, Release};
 use crate::object::{GroupVersionKind, GroupVersionResource, Text, Value};
 
 /// A value worked out from all objects of some kinds, such as an index. It is rebuilt when one changes.
@@ -43,16 +44,21 @@ type Memo = Mutex<Option<(u64, Arc<dyn Any + Send + Sync>)>>;
 /// The state, as a request sees it. Plugins read it through a [`Reader`](super::Reader).
 #[derive(Default)]
 pub struct Store {
-    release: &'static Release,
+    /// Shared by all layers, so that an upgrade reaches them at once.
+    release: Arc<ArcSwap<&'static Release>>,
     tables: DashMap<GroupKind, Table, RandomState>,
     base: Option<Arc<Store>>,
-    derived: DashMap<TypeId, Arc<Memo>, RandomState>,
+    derived: DashMap<(TypeId, KubernetesVersion), Arc<Memo>, RandomState>,
     /// How many batches of changes have been applied. It is locked during one.
     batches: Mutex<u64>,
 }
 
 impl Store {
     pub(crate) fn new(release: &'static Release) -> Self {
+        Self::sharing(Arc::new(ArcSwap::from_pointee(release)))
+    }
+
+    fn sharing(release: Arc<ArcSwap<&'static Release>>) -> Self {
         Self {
             release,
             tables: DashMap::default(),
@@ -62,14 +68,18 @@ impl Store {
         }
     }
 
-    /// The release by which these objects were read, and by which requests are judged against them.
+    /// The release by which requests are judged against these objects.
     pub(crate) fn release(&self) -> &'static Release {
-        self.release
+        **self.release.load()
+    }
+
+    pub(super) fn set_release(&self, release: &'static Release) {
+        self.release.store(Arc::new(release));
     }
 
     /// An empty layer. What is put in it hides the base's objects of the same identity.
     pub(crate) fn over(base: Arc<Self>) -> Self {
-        let empty = Self::new(base.release);
+        let empty = Self::sharing(base.release.clone());
         Self { base: Some(base), ..empty }
     }
 
@@ -177,8 +187,9 @@ impl Store {
             return base.derived();
         }
         let revision = self.revision(T::SOURCES);
-        let known = self.derived.get(&TypeId::of::<T>()).map(|memo| memo.clone());
-        let memo = known.unwrap_or_else(|| self.derived.entry(TypeId::of::<T>()).or_default().clone());
+        let key = (TypeId::of::<T>(), self.release().version());
+        let known = self.derived.get(&key).map(|memo| memo.clone());
+        let memo = known.unwrap_or_else(|| self.derived.entry(key).or_default().clone());
         let mut memo = memo.lock().unwrap_or_else(PoisonError::into_inner);
         let current = memo.as_ref().filter(|(made_from, _)| *made_from >= revision);
         if let Some(value) = current.and_then(|(_, value)| value.clone().downcast().ok()) {
@@ -224,7 +235,7 @@ impl Derived for Catalog {
     fn derive(store: &Store) -> Self {
         let definitions = store.all(&CUSTOM_RESOURCE_DEFINITION.key);
         let compiled =
-            definitions.iter().map(|definition| definition.compiled_for::<Definition>(store.release));
-        Self::new(store.release, compiled.filter_map(|definition| definition.0.clone()))
+            definitions.iter().map(|definition| definition.compiled_for::<Definition>(store.release()));
+        Self::new(store.release(), compiled.filter_map(|definition| definition.0.clone()))
     }
 }

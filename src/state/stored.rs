@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::Kind;
 use super::fields::{Fields, keep};
-use crate::api::Release;
+use crate::api::{PerRelease, Release};
 use crate::object::Value;
 
 /// Where an object came from.
@@ -59,12 +59,14 @@ pub(crate) trait Compiled: Send + Sync + 'static {
 /// The same for a form that depends on the release, as one that holds CEL does.
 pub(crate) trait CompiledForRelease: Send + Sync + 'static {
     const KIND: Kind;
+    const IS_SAME_FOR_EVERY_RELEASE: bool = false;
 
     fn compile_for(object: &Value, release: &'static Release, faults: &mut Vec<String>) -> Self;
 }
 
 impl<T: Compiled> CompiledForRelease for T {
     const KIND: Kind = <T as Compiled>::KIND;
+    const IS_SAME_FOR_EVERY_RELEASE: bool = true;
 
     fn compile_for(object: &Value, _: &'static Release, faults: &mut Vec<String>) -> Self {
         T::compile(object, faults)
@@ -106,7 +108,15 @@ impl Stored {
 
     /// `release` is that of the store which holds the object.
     pub(crate) fn compiled_for<T: CompiledForRelease>(&self, release: &'static Release) -> Arc<T> {
-        self.compiled_by(|| Arc::new(T::compile_for(&self.object, release, &mut Vec::new())))
+        self.kept_for(release, || Arc::new(T::compile_for(&self.object, release, &mut Vec::new())))
+    }
+
+    /// An object outlives an upgrade of its cluster, and is compiled again for the new release.
+    fn kept_for<T: CompiledForRelease>(&self, release: &Release, compile: impl Fn() -> Arc<T>) -> Arc<T> {
+        if T::IS_SAME_FOR_EVERY_RELEASE {
+            return self.compiled_by(compile);
+        }
+        self.compiled_by(|| Arc::new(PerRelease::default())).get_or_init(release, compile).clone()
     }
 
     fn compiled_by<T: Send + Sync + 'static>(&self, compile: impl Fn() -> Arc<T>) -> Arc<T> {
@@ -117,7 +127,7 @@ impl Stored {
     pub(super) fn precompile<T: CompiledForRelease>(&self, release: &'static Release) -> Vec<String> {
         let mut faults = Vec::new();
         let compiled = Arc::new(T::compile_for(&self.object, release, &mut faults));
-        self.compiled.get_or_init(|| compiled);
+        self.kept_for(release, || compiled.clone());
         faults
     }
 }

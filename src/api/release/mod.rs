@@ -3,6 +3,8 @@
 
 mod behaviour;
 mod gates;
+mod per_release;
+mod server_version;
 mod tables;
 mod version;
 
@@ -11,6 +13,8 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 pub(crate) use behaviour::Behaviour;
 use gates::FeatureGates;
+pub(crate) use per_release::PerRelease;
+pub(crate) use server_version::ServerVersion;
 pub(super) use tables::Generated;
 pub use version::{KubernetesVersion, UnknownVersion};
 
@@ -33,6 +37,11 @@ impl Release {
     /// Every type and store points at its release, so one lives as long as the process, and equal ones are shared.
     pub(crate) fn new(version: KubernetesVersion, gates: &[String]) -> Result<&'static Self, String> {
         Ok(Self::shared(version, FeatureGates::defaults(version).with(gates)?))
+    }
+
+    /// The error that [`Self::new`] would give.
+    pub(crate) fn check_gates(version: KubernetesVersion, gates: &[String]) -> Result<(), String> {
+        FeatureGates::defaults(version).with(gates).map(drop)
     }
 
     /// A release with its default gates.

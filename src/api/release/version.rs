@@ -42,6 +42,11 @@ impl KubernetesVersion {
         self.minor
     }
 
+    /// The known version that is nearest to this one.
+    pub(crate) fn nearest(major: u32, minor: u32) -> Self {
+        Self::all().find(|known| (1, known.minor) >= (major, minor)).unwrap_or(Self::LATEST)
+    }
+
     /// How many known versions are older.
     pub(super) fn index(self) -> usize {
         (self.minor - OLDEST_MINOR) as usize

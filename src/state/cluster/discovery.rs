@@ -1,17 +1,28 @@
-//! What a cluster says of itself: the kinds that it stores, and who admitd is to it.
+//! What a cluster says of itself: its version, the kinds that it stores, and who admitd is to it.
 
 use http::Method;
 
 use super::Cluster;
 use super::failure::Failure;
+use crate::api::ServerVersion;
 use crate::object::{GroupVersionKind, UserInfo, Value};
 use crate::state::{Kind, LiveError};
 
 const ALL_GROUPS: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
 const DISCOVERY: Kind = Kind::new("apidiscovery.k8s.io", "v2", "APIGroupDiscovery", "apigroupdiscoveries");
+const VERSION: Kind = Kind::new("", "", "Version", "version");
 const SELF_REVIEW: Kind = Kind::new("authentication.k8s.io", "v1", "SelfSubjectReview", "selfsubjectreviews");
 
 impl Cluster {
+    pub(crate) async fn version(&self) -> Result<ServerVersion, LiveError> {
+        let reply = self.calls.make("get", &VERSION, self.connection().get("/version", "application/json")).await;
+        let version = reply.and_then(|reply| {
+            let info = Value::parse(&reply).map_err(|error| Failure::Malformed(error.to_string()))?;
+            ServerVersion::of(&info).ok_or_else(|| Failure::Malformed("it names no version".into()))
+        });
+        version.map_err(|failure| LiveError(failure.explain("get", "/version")))
+    }
+
     /// Each kind that can be created and listed, at the version that the cluster prefers.
     pub(crate) async fn stored_kinds(&self) -> Result<Vec<GroupVersionKind>, LiveError> {
         let mut kinds: Vec<GroupVersionKind> = Vec::new();

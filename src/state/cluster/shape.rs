@@ -21,7 +21,7 @@ const PROSE: [&str; 4] = ["description", "example", "externalDocs", "title"];
 type Members<'a> = BTreeMap<Text, &'a RawValue>;
 
 /// One kind at one version, and the part of its objects that is kept.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) struct Projection {
     pub(super) kind: Kind,
     /// Dotted paths, which pass through lists. None for whole objects.

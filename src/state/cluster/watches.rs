@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use arc_swap::ArcSwap;
 use dashmap::{DashMap, Entry};
 use foldhash::fast::RandomState;
 use http::StatusCode;
@@ -40,8 +41,8 @@ pub(super) struct Watches {
     mode: Mode,
     metrics: Arc<Metrics>,
     runtime: Handle,
-    /// What plugins asked for at start-up.
-    permanent: Vec<Projection>,
+    /// What plugins have asked for: at start-up, and after an upgrade.
+    permanent: ArcSwap<Vec<Projection>>,
     running: DashMap<GroupKind, Watch, RandomState>,
 }
 
@@ -51,6 +52,14 @@ struct Watch {
     /// Whether params have been asked of it since the last sweep.
     asked: AtomicBool,
     _task: AbortOnDropHandle<()>,
+}
+
+impl super::Cluster {
+    /// Returns once the store also has the kinds and fields that plugins have asked for since the start.
+    pub(crate) async fn load_new_interests(&self, state: &Arc<State>) -> Result<(), LiveError> {
+        self.watches()?.watch_interests(state);
+        self.loaded().await
+    }
 }
 
 impl Watches {
@@ -74,12 +83,10 @@ impl Watches {
                     mode,
                     metrics,
                     runtime: runtime.handle().clone(),
-                    permanent: state.interests().into_iter().map(Projection::of).collect(),
+                    permanent: ArcSwap::default(),
                     running: DashMap::default(),
                 });
-                for shape in &watches.permanent {
-                    watches.running.insert(shape.kind.key.clone(), watches.spawn(&state, shape.clone()));
-                }
+                watches.watch_interests(&state);
                 drop(entered);
                 Ok((runtime, watches))
             };
@@ -93,6 +100,18 @@ impl Watches {
         let thread = std::thread::Builder::new().name("state-cluster".into()).stack_size(8 << 20);
         thread.spawn(work).map_err(|error| error.to_string())?;
         outcome.recv().map_err(|error| error.to_string())?
+    }
+
+    /// Starts a watch for each kind of which plugins read more than is being watched.
+    pub(super) fn watch_interests(&self, state: &Arc<State>) {
+        let wanted: Vec<_> = state.interests().into_iter().map(Projection::of).collect();
+        for shape in &wanted {
+            let is_enough = |watch: &Watch| watch.shape.is_whole() || *watch.shape == *shape;
+            if !self.running.get(&shape.kind.key).is_some_and(|watch| is_enough(&watch)) {
+                self.running.insert(shape.kind.key.clone(), self.spawn(state, shape.clone()));
+            }
+        }
+        self.permanent.store(Arc::new(wanted));
     }
 
     fn spawn(&self, state: &Arc<State>, shape: Projection) -> Watch {
@@ -134,7 +153,7 @@ impl Watches {
             if watch.asked.swap(false, Ordering::Relaxed) {
                 return true;
             }
-            match self.permanent.iter().find(|shape| shape.kind.key == *key) {
+            match self.permanent.load().iter().find(|shape| shape.kind.key == *key) {
                 Some(shape) if shape.is_whole() == watch.shape.is_whole() => {}
                 Some(shape) => *watch = self.spawn(state, shape.clone()),
                 None => {
@@ -193,9 +212,10 @@ impl Watches {
     }
 
     /// The health of those kinds that plugins named and the store does not have yet.
-    fn missing(&self) -> Vec<(&Kind, Health)> {
-        let all = self.permanent.iter().filter_map(|shape| {
-            Some((&shape.kind, self.running.get(&shape.kind.key)?.health.borrow().clone()))
+    fn missing(&self) -> Vec<(Kind, Health)> {
+        let permanent = self.permanent.load();
+        let all = permanent.iter().filter_map(|shape| {
+            Some((shape.kind.clone(), self.running.get(&shape.kind.key)?.health.borrow().clone()))
         });
         all.filter(|(_, health)| health.content == Content::Unknown).collect()
     }
@@ -229,7 +249,7 @@ impl Watches {
 }
 
 /// One line for each different cause: every missing permission, but an outage only once.
-fn summarize(missing: Vec<(&Kind, Health)>) -> LiveError {
+fn summarize(missing: Vec<(Kind, Health)>) -> LiveError {
     let mut faults: Vec<_> =
         missing.into_iter().filter_map(|(kind, health)| Some((kind, health.fault?))).collect();
     faults.dedup_by(|(_, later), (_, earlier)| {
