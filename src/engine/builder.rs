@@ -10,10 +10,10 @@ use opentelemetry_sdk::metrics::SdkMeterProvider;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::chains::Chains;
-use super::release::VersionSource;
-use super::upgrade::Upgrades;
 use super::configuration::Configurations;
+use super::release::VersionSource;
 use super::selection::require_known;
+use super::upgrade::Upgrades;
 use super::{Engine, Options, Selection, sources};
 use crate::admission::Decorator;
 use crate::api::{KubernetesVersion, PerRelease, ServerVersion};
@@ -118,7 +118,19 @@ impl Builder {
         let authorizer = AuthorizerSource::new(cluster.clone(), authorization);
         let settings = options.settings.clone();
         let shared = Dependencies { state, authorizer, release, settings, meter, shutdown };
-        Ok(Assembly { registry: registry.into(), options, decorators, configurations: configurations.into(), version_source, stated_version, engines: Mutex::default(), shared, cluster, polling, running })
+        Ok(Assembly {
+            registry: registry.into(),
+            options,
+            decorators,
+            configurations: configurations.into(),
+            version_source,
+            stated_version,
+            engines: Mutex::default(),
+            shared,
+            cluster,
+            polling,
+            running,
+        })
     }
 }
 
@@ -168,7 +180,8 @@ impl Assembly {
 
     /// The version for a snapshot to record: the one that the cluster stated, even if admitd does not know it.
     pub(crate) fn version_to_record(&self) -> String {
-        self.stated_version.map_or_else(|| self.shared.state.release().version().to_string(), |stated| stated.to_string())
+        self.stated_version
+            .map_or_else(|| self.shared.state.release().version().to_string(), |stated| stated.to_string())
     }
 
     /// What takes the engines made so far to another release.

@@ -39,7 +39,7 @@ impl Chains {
             decorators.iter().rfold(inner, |inner, decorator| decorator.validating(scope, inner))
         };
         let mut mutators = Vec::new();
-let mut validators = Vec::new();
+        let mut validators = Vec::new();
         for plugin in front.selection.resolve(&self.registry, release).map_err(StartError::new)? {
             let name = &plugin.name;
             let failed =

@@ -8,11 +8,12 @@ use futures::FutureExt;
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::DropGuard;
 
+use super::chains::{Chains, Phases};
 use super::validation::findings_of;
 use super::{Validation, entry};
 use crate::admission::{
-    Ask, Attributes, Context, Decision, Mutating, Operation, Phase, Plugin, Rejection, Share, Status, Target,
-    Undecided, Validating, Verdict,
+    Ask, Attributes, Context, Decision, Operation, Phase, Plugin, Rejection, Share, Status, Target,
+    Undecided, Verdict,
 };
 use crate::api::Strategy;
 use crate::object::{GroupVersionResource, Text, Value};
@@ -26,8 +27,7 @@ const REPLY_MARGIN: Duration = Duration::from_millis(50);
 /// An assembled admission chain with its state. Clones share both.
 #[derive(Clone)]
 pub struct Engine {
-    pub(super) mutating: Arc<dyn Mutating>,
-    pub(super) validating: Arc<dyn Validating>,
+    pub(super) chains: Arc<Chains>,
     pub(super) state: Arc<State>,
     pub(super) validation: Validation,
     pub(super) show_secret_messages: bool,
@@ -102,7 +102,7 @@ impl Engine {
     }
 
     async fn admit(&self, request: &mut Attributes, context: &mut Context) -> Verdict {
-        self.mutating.admit(request, context).await?;
+        self.phases(context.store())?.mutating.admit(request, context).await?;
         context.enter(&Text::default(), Phase::Admit);
         // A webhook must not move an object out from under the validators of its namespace.
         entry::keep_identity(request).or_else(|message| context.deny("", Status::bad_request(message)))
@@ -113,7 +113,7 @@ impl Engine {
         let admitted = (request.object.clone(), request.name.clone());
         let mut verdict = self.between_phases(request, is_prepared, context).await;
         if verdict.is_ok() {
-            verdict = self.validating.validate(request, context).await;
+            verdict = self.phases(context.store())?.validating.validate(request, context).await;
         }
         (request.object, request.name) = admitted;
         verdict
@@ -158,14 +158,19 @@ impl Engine {
             return Err(Undecided::Unavailable("the state is not yet loaded".into()));
         }
         let store = self.state.store();
+        let phases = self.phases(&store)?;
         let acts = |chain: &dyn Plugin, phase| match resource {
             Some(resource) => chain.has_work(&Target { phase, operation, resource, subresource }, &store),
             None => chain.handles(operation),
         };
         Ok(Handles {
-            mutates: acts(&*self.mutating, Phase::Admit),
-            validates: self.validation.applies_to(operation) || acts(&*self.validating, Phase::Validate),
+            mutates: acts(&*phases.mutating, Phase::Admit),
+            validates: self.validation.applies_to(operation) || acts(&*phases.validating, Phase::Validate),
         })
+    }
+
+    fn phases(&self, store: &Store) -> Result<&Phases, Undecided> {
+        self.chains.of(store.release()).map_err(|error| Undecided::Internal(error.to_string()))
     }
 
     pub(crate) fn state(&self) -> &Arc<State> {

@@ -36,7 +36,8 @@ impl VersionSource {
             return Self::Cluster(cluster.clone());
         }
         // As with objects, a later source wins. A path that cannot be read is reported when the state loads.
-        let mut files = options.state.iter().flat_map(|path| scan(path).unwrap_or_default()).map(|file| file.path).rev();
+        let mut files =
+            options.state.iter().flat_map(|path| scan(path).unwrap_or_default()).map(|file| file.path).rev();
         files.find(|path| snapshot_version(path).is_some()).map_or(Self::Default, Self::Snapshot)
     }
 
@@ -59,7 +60,9 @@ impl VersionSource {
     pub(super) async fn ask(&self) -> Result<ServerVersion, String> {
         match self {
             Self::Cluster(cluster) => cluster.version().await.map_err(|cause| cause.to_string()),
-            Self::Snapshot(path) => snapshot_version(path).ok_or_else(|| format!("{} names none", path.display())),
+            Self::Snapshot(path) => {
+                snapshot_version(path).ok_or_else(|| format!("{} names none", path.display()))
+            }
             Self::Flag | Self::Default => Err("there is no cluster or snapshot".into()),
         }
     }
@@ -77,7 +80,9 @@ impl VersionSource {
         let mut release = Release::new(options.kubernetes_version.unwrap_or_default(), gates);
         if release.is_err() && self.can_change() {
             // The gates may be meant for the release that the cluster turns out to be.
-            release = KubernetesVersion::all().find_map(|version| Release::new(version, gates).ok()).map_or(release, Ok);
+            release = KubernetesVersion::all()
+                .find_map(|version| Release::new(version, gates).ok())
+                .map_or(release, Ok);
         }
         Ok((release.map_err(bad_gates)?, None))
     }
@@ -87,7 +92,9 @@ impl VersionSource {
 pub(super) fn nearest_known(stated: ServerVersion) -> KubernetesVersion {
     let nearest = KubernetesVersion::nearest(stated.major, stated.minor);
     if (stated.major, stated.minor) != (1, nearest.minor()) {
-        tracing::warn!("admitd does not know Kubernetes {stated}, and decides as {nearest}, the nearest release");
+        tracing::warn!(
+            "admitd does not know Kubernetes {stated}, and decides as {nearest}, the nearest release"
+        );
     }
     nearest
 }

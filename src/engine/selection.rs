@@ -39,7 +39,11 @@ impl Selection {
     }
 
     /// The release's plugins that are on, in order.
-    pub(crate) fn resolve<'a>(&self, registry: &'a Registry, release: &Release) -> Result<Vec<&'a Registration>, String> {
+    pub(crate) fn resolve<'a>(
+        &self,
+        registry: &'a Registry,
+        release: &Release,
+    ) -> Result<Vec<&'a Registration>, String> {
         let enable = known_names(registry, "--enable-admission-plugins", &self.enable)?;
         let disable = known_names(registry, "--disable-admission-plugins", &self.disable)?;
         let only =

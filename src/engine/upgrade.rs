@@ -74,7 +74,9 @@ impl Upgrades {
         }
         if let VersionSource::Cluster(cluster) = &self.source {
             let loaded = timeout(LOAD_PATIENCE, cluster.load_new_interests(&self.state)).await;
-            loaded.map_err(|_| StartError::new("the kinds that its plugins read have not loaded"))?.map_err(StartError::new)?;
+            loaded
+                .map_err(|_| StartError::new("the kinds that its plugins read have not loaded"))?
+                .map_err(StartError::new)?;
         }
         self.state.set_release(release);
         // Hand-written objects get the new release's defaults.

@@ -15,7 +15,8 @@ const SELF_REVIEW: Kind = Kind::new("authentication.k8s.io", "v1", "SelfSubjectR
 
 impl Cluster {
     pub(crate) async fn version(&self) -> Result<ServerVersion, LiveError> {
-        let reply = self.calls.make("get", &VERSION, self.connection().get("/version", "application/json")).await;
+        let reply =
+            self.calls.make("get", &VERSION, self.connection().get("/version", "application/json")).await;
         let version = reply.and_then(|reply| {
             let info = Value::parse(&reply).map_err(|error| Failure::Malformed(error.to_string()))?;
             ServerVersion::of(&info).ok_or_else(|| Failure::Malformed("it names no version".into()))
