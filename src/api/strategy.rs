@@ -4,7 +4,7 @@
 use super::validation::{self, Findings};
 use super::{ApiType, prepare};
 use crate::cel::Pace;
-use crate::object::{UserInfo, Value};
+use crate::object::{Outgrown, UserInfo, Value};
 
 /// The strategy of one kind, for one create or update.
 #[derive(Clone, Copy)]
@@ -29,14 +29,19 @@ impl<'a> Strategy<'a> {
     }
 
     /// Turns an admitted object into the one that validators see, and that would be stored.
-    pub(crate) fn prepare(self, object: &mut Value) {
+    pub(crate) fn try_prepare(self, object: &mut Value) -> Result<(), Outgrown> {
         if let Some(api_type) = self.api_type {
             api_type.release.disabled_fields().drop_from(api_type, object, self.old_object);
         }
         if let Some(user) = self.user {
             prepare::name_requester(self.api_type, object, self.old_object, user);
         }
-        prepare::prepare(self.api_type, object, self.old_object, self.endpoint());
+        prepare::prepare(self.api_type, object, self.old_object, self.endpoint())
+    }
+
+    /// The same for an object that no validator is to judge. One that would grow too large stops at the limit.
+    pub(crate) fn prepare(self, object: &mut Value) {
+        _ = self.try_prepare(object);
     }
 
     /// Whether [`Self::validate`] knows more of the kind than its metadata.

@@ -132,7 +132,7 @@ impl Engine {
         let Attributes { object, old_object, subresource, user, name, operation, .. } = request;
         let strategy = Strategy { api_type: context.api_type(), old_object, subresource, user: Some(user) };
         if !is_prepared {
-            strategy.prepare(object);
+            strategy.try_prepare(object)?;
             if name.is_empty() {
                 *name = object["metadata"]["name"].to_text();
             }

@@ -7,6 +7,7 @@ mod gated;
 mod kinds;
 mod metadata;
 mod pod;
+mod pod_copies;
 mod service;
 #[cfg(test)]
 mod tests;
@@ -17,28 +18,34 @@ pub(crate) use pod::is_best_effort;
 
 use super::ApiType;
 use super::defaults::{self, set};
-use crate::object::{UserInfo, Value, document};
+use crate::object::{Outgrown, UserInfo, Value, document};
 
 /// Turns an admitted object into what validators see. `old_object` is `Null` on a create.
 ///
 /// A kind that `api_type` does not describe only gets its metadata.
-pub(super) fn prepare(api_type: Option<&ApiType>, object: &mut Value, old_object: &Value, subresource: &str) {
+pub(super) fn prepare(
+    api_type: Option<&ApiType>,
+    object: &mut Value,
+    old_object: &Value,
+    subresource: &str,
+) -> Result<(), Outgrown> {
     if object.as_map().is_none() || api_type.is_some_and(|api_type| !is_stored(api_type)) {
-        return;
+        return Ok(());
     }
     if !old_object.is_null() {
         metadata::carry_over(object, old_object);
     } else if subresource.is_empty() {
         metadata::fill_new(object);
     } else {
-        return;
+        return Ok(());
     }
     match (api_type, subresource) {
         (None, _) => {}
-        (Some(api_type), _) if old_object.is_null() => create(api_type, object),
+        (Some(api_type), _) if old_object.is_null() => create(api_type, object)?,
         (Some(api_type), "") => update(api_type, object, old_object),
         (Some(api_type), _) => kinds::update_subresource(api_type, object, old_object, subresource),
     }
+    Ok(())
 }
 
 /// A new CertificateSigningRequest names the user who sends it, whatever it says itself.
@@ -66,7 +73,7 @@ pub(super) fn is_stored(api_type: &ApiType) -> bool {
             || kind.ends_with("Options"))
 }
 
-fn create(api_type: &ApiType, object: &mut Value) {
+fn create(api_type: &ApiType, object: &mut Value) -> Result<(), Outgrown> {
     if kinds::counts_generations(api_type) {
         object["metadata"]["generation"] = 1.into();
     }
@@ -77,6 +84,10 @@ fn create(api_type: &ApiType, object: &mut Value) {
     } else {
         kinds::create(api_type, object);
     }
+    if api_type.kind.is("", "Pod") {
+        pod_copies::copy_into_spec(object)?;
+    }
+    Ok(())
 }
 
 fn update(api_type: &ApiType, object: &mut Value, old_object: &Value) {

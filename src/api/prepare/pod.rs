@@ -1,11 +1,9 @@
 //! What the registry does to a Pod.
 
 use super::{metadata, restore};
-use crate::api::defaults::{edit, edit_items, now, pod_level, set};
+use crate::api::defaults::{edit, edit_items, now, pod_level};
 use crate::api::{Behaviour, Release};
 use crate::object::{Quantity, Value, document};
-
-const APP_ARMOR_PREFIX: &str = "container.apparmor.security.beta.kubernetes.io/";
 
 pub(super) fn create(pod: &mut Value, release: &Release) {
     default_own_resources(pod, release);
@@ -18,13 +16,6 @@ pub(super) fn create(pod: &mut Value, release: &Release) {
             "reason": "SchedulingGated", "message": "Scheduling is blocked due to non-empty scheduling gates",
         }]);
     }
-    let metadata = pod["metadata"].clone();
-    edit(pod, "spec", |spec| {
-        resolve_label_keys(spec, &metadata["labels"]);
-        if metadata["annotations"].members().any(|(key, _)| key.starts_with(APP_ARMOR_PREFIX)) {
-            copy_app_armor_annotations(spec, &metadata["annotations"]);
-        }
-    });
 }
 
 fn default_own_resources(pod: &mut Value, release: &Release) {
@@ -128,59 +119,5 @@ fn resize(pod: &mut Value, wanted: &Value, release: &Release) {
             restore(&mut pod["spec"], wanted, &["resources"]);
         }
         default_own_resources(pod, release);
-    }
-}
-
-/// Turns `matchLabelKeys` and `mismatchLabelKeys` into requirements on the Pod's own label values.
-fn resolve_label_keys(spec: &mut Value, labels: &Value) {
-    let resolve = |term: &mut Value| {
-        for (keys, operator) in [("matchLabelKeys", "In"), ("mismatchLabelKeys", "NotIn")] {
-            for key in term[keys].clone().items() {
-                if let Some(value) = labels.member(key.text()).filter(|_| !term["labelSelector"].is_null()) {
-                    let values = vec![value.clone()].into();
-                    let requirement =
-                        [("key", key.clone()), ("operator", operator.into()), ("values", values)];
-                    term["labelSelector"]["matchExpressions"].make_list().push(Value::object(requirement));
-                }
-            }
-        }
-    };
-    edit_items(spec, "topologySpreadConstraints", resolve);
-    edit(spec, "affinity", |affinity| {
-        for side in ["podAffinity", "podAntiAffinity"] {
-            edit(affinity, side, |terms| {
-                edit_items(terms, "requiredDuringSchedulingIgnoredDuringExecution", resolve);
-                edit_items(terms, "preferredDuringSchedulingIgnoredDuringExecution", |weighted| {
-                    edit(weighted, "podAffinityTerm", resolve);
-                });
-            });
-        }
-    });
-}
-
-/// A container without an AppArmor profile of its own takes its annotation's, if the Pod's is another.
-fn copy_app_armor_annotations(spec: &mut Value, annotations: &Value) {
-    if spec["os"]["name"].text() == "windows" {
-        return;
-    }
-    let pod_profile = spec["securityContext"]["appArmorProfile"].clone();
-    for list in ["initContainers", "containers", "ephemeralContainers"] {
-        edit_items(spec, list, |container| {
-            let profile = match annotations[&format!("{APP_ARMOR_PREFIX}{}", container["name"].text())].text()
-            {
-                "unconfined" => document!({"type": "Unconfined"}),
-                "runtime/default" => document!({"type": "RuntimeDefault"}),
-                other => match other
-                    .strip_prefix("localhost/")
-                    .filter(|name| !name.is_empty() && name.trim() == *name)
-                {
-                    Some(name) => document!({"type": "Localhost", "localhostProfile": name}),
-                    None => return,
-                },
-            };
-            if container["securityContext"]["appArmorProfile"].is_null() && profile != pod_profile {
-                set(&mut container["securityContext"], "appArmorProfile", profile);
-            }
-        });
     }
 }

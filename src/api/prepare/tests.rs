@@ -81,7 +81,7 @@ fn a_gated_field_stays_if_its_gate_is_on_or_the_old_object_uses_it() {
 #[test]
 fn a_kind_without_a_schema_gets_its_metadata_alone() {
     let mut object = document!({"metadata": {"generateName": "é".repeat(70)}, "status": {"ready": true}});
-    prepare(None, &mut object, &Value::Null, "");
+    prepare(None, &mut object, &Value::Null, "").unwrap();
     assert_eq!(object.name().chars().count(), 63);
     assert_eq!(object["metadata"]["uid"].text().len(), 36);
     assert!(object["status"]["ready"].is_true());
@@ -94,7 +94,7 @@ fn what_is_never_stored_stays_as_it_is() {
     {
         let given = document!({"metadata": {"name": "a"}});
         let mut object = given.clone();
-        prepare(Some(built_in(api_version, kind)), &mut object, &Value::Null, subresource);
+        prepare(Some(built_in(api_version, kind)), &mut object, &Value::Null, subresource).unwrap();
         assert_eq!(object, given);
     }
 }
