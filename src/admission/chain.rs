@@ -13,26 +13,41 @@ use crate::object::{Text, Value};
 use crate::state::Store;
 
 /// Named plugins of one phase. A chain is a plugin itself.
-pub(crate) struct Chain<P: ?Sized>(pub(crate) Vec<(Text, Arc<P>)>);
+pub(crate) struct Chain<P: ?Sized>(pub(crate) Vec<Link<P>>);
+
+pub(crate) struct Link<P: ?Sized> {
+    pub(crate) name: Text,
+    /// Asked too about what the plugin acts on, so that a decorator can narrow that but never widen it.
+    pub(crate) undecorated: Arc<P>,
+    pub(crate) plugin: Arc<P>,
+}
+
+impl<P: Plugin + ?Sized> Link<P> {
+    fn handles(&self, operation: Operation) -> bool {
+        self.undecorated.handles(operation) && self.plugin.handles(operation)
+    }
+
+    fn acts_on(&self, target: &Target) -> bool {
+        self.undecorated.covers(target) && self.handles(target.operation) && self.plugin.covers(target)
+    }
+}
 
 impl<P: Plugin + ?Sized> Plugin for Chain<P> {
     fn handles(&self, operation: Operation) -> bool {
-        self.0.iter().any(|(_, plugin)| plugin.handles(operation))
+        self.0.iter().any(|link| link.handles(operation))
     }
 
     fn has_work(&self, target: &Target, store: &Store) -> bool {
-        self.0.iter().any(|(_, plugin)| {
-            plugin.handles(target.operation) && plugin.covers(target) && plugin.has_work(target, store)
-        })
+        self.0.iter().any(|link| link.acts_on(target) && link.plugin.has_work(target, store))
     }
 }
 
 #[async_trait]
 impl Mutating for Chain<dyn Mutating> {
     async fn admit(&self, request: &mut Attributes, context: &mut Context) -> Verdict {
-        for (name, plugin) in &self.0 {
-            if let Some(turn) = Turn::begin(name, &**plugin, Phase::Admit, request, context) {
-                let verdict = plugin.admit(request, context).await;
+        for link in &self.0 {
+            if let Some(turn) = Turn::begin(link, Phase::Admit, request, context) {
+                let verdict = link.plugin.admit(request, context).await;
                 turn.end(verdict, request, context)?;
             }
         }
@@ -44,9 +59,9 @@ impl Mutating for Chain<dyn Mutating> {
 #[async_trait]
 impl Validating for Chain<dyn Validating> {
     async fn validate(&self, request: &Attributes, context: &mut Context) -> Verdict {
-        for (name, plugin) in &self.0 {
-            if let Some(turn) = Turn::begin(name, &**plugin, Phase::Validate, request, context) {
-                let verdict = plugin.validate(request, context).await;
+        for link in &self.0 {
+            if let Some(turn) = Turn::begin(link, Phase::Validate, request, context) {
+                let verdict = link.plugin.validate(request, context).await;
                 turn.end(verdict, request, context)?;
             }
         }
@@ -75,15 +90,13 @@ struct Before {
 impl Turn {
     /// None if the plugin is skipped.
     fn begin<P: Plugin + ?Sized>(
-        name: &Text,
-        plugin: &P,
+        link: &Link<P>,
         phase: Phase,
         request: &Attributes,
         context: &mut Context,
     ) -> Option<Self> {
-        let handles = plugin.handles(request.operation);
-        if handles && plugin.covers(&request.target(phase)) {
-            context.enter(name, phase);
+        if link.acts_on(&request.target(phase)) {
+            context.enter(&link.name, phase);
             return Some(Self(context.records(Outcome::Mutated).then(|| Before {
                 time: Instant::now(),
                 object: request.object.clone(),
@@ -94,12 +107,12 @@ impl Turn {
         if context.explains() {
             let Attributes { operation, resource, subresource, .. } = request;
             let slash = if subresource.is_empty() { "" } else { "/" };
-            let of = if handles {
+            let of = if link.handles(*operation) {
                 format!(" of {}{slash}{subresource}", resource.qualified())
             } else {
                 String::new()
             };
-            context.enter(name, phase);
+            context.enter(&link.name, phase);
             context.step("", Outcome::Skipped, format_args!("does not handle {operation}{of}"));
         }
         None

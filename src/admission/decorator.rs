@@ -14,7 +14,8 @@ pub enum Scope<'a> {
     Phase,
 }
 
-/// Takes a plugin and gives a plugin. The wrapper passes on all three methods of [`Plugin`](super::Plugin).
+/// Takes a plugin and gives a plugin. The wrapper should pass on all three methods of
+/// [`Plugin`](super::Plugin); whatever it says, the plugin gets no request that it does not cover itself.
 /// Of several decorators, the first one added is the outermost.
 pub trait Decorator: Send + Sync + 'static {
     /// Wraps a mutating plugin or phase.

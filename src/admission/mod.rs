@@ -20,7 +20,7 @@ mod warnings;
 
 pub use attributes::{Attributes, Operation};
 pub(crate) use budget::{Budget, Share};
-pub(crate) use chain::Chain;
+pub(crate) use chain::{Chain, Link};
 pub use context::Context;
 pub use decision::{Ask, Decision, Denial, Outcome, Phase, Step, Undecided};
 pub(crate) use decorator::forward_plugin;

@@ -40,9 +40,10 @@ impl Mutating for Scripted {
 
 async fn run(names: &[&'static str], ask: Ask) -> (Vec<String>, Decision) {
     let calls = Calls::default();
-    let plugins = names
-        .iter()
-        .map(|name| ((*name).into(), Arc::new(Scripted(name, calls.clone())) as Arc<dyn Mutating>));
+    let plugins = names.iter().map(|name| {
+        let plugin: Arc<dyn Mutating> = Arc::new(Scripted(name, calls.clone()));
+        Link { name: (*name).into(), undecorated: plugin.clone(), plugin }
+    });
     let chain = Reinvoker(Chain(plugins.collect()));
     let mut request = Attributes::new(Operation::Create, document!({"metadata": {"generateName": "web-"}}));
     request.resource = GroupVersionResource::new("apps", "v1", "deployments");

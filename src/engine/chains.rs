@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::configuration::Configurations;
 use super::{ChainOptions, StartError};
-use crate::admission::{Chain, Decorator, Mutating, Reinvoker, Scope, Validating};
+use crate::admission::{Chain, Decorator, Link, Mutating, Reinvoker, Scope, Validating};
 use crate::api::{PerRelease, Release};
 use crate::plugins::{Dependencies, Registry, Setup};
 
@@ -52,9 +52,14 @@ impl Chains {
                 may_write: front.may_write,
             };
             let (mutator, validator) = (plugin.factory)(&setup).map_err(|error| failed(&error))?;
-            mutators.extend(mutator.map(|inner| (name.clone(), wrap_mutating(Scope::Plugin(name), inner))));
-            validators
-                .extend(validator.map(|inner| (name.clone(), wrap_validating(Scope::Plugin(name), inner))));
+            if let Some(undecorated) = mutator {
+                let plugin = wrap_mutating(Scope::Plugin(name), undecorated.clone());
+                mutators.push(Link { name: name.clone(), undecorated, plugin });
+            }
+            if let Some(undecorated) = validator {
+                let plugin = wrap_validating(Scope::Plugin(name), undecorated.clone());
+                validators.push(Link { name: name.clone(), undecorated, plugin });
+            }
         }
         Ok(Phases {
             mutating: wrap_mutating(Scope::Phase, Arc::new(Reinvoker(Chain(mutators)))),
