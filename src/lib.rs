@@ -19,7 +19,7 @@
 
 pub mod admission;
 mod api;
-mod authz;
+pub mod authz;
 mod cel;
 mod check;
 pub mod cli;
@@ -36,8 +36,11 @@ mod rules;
 mod server;
 pub mod state;
 mod telemetry;
+pub mod testing;
 
 pub use api::{KubernetesVersion, UnknownVersion};
 /// For implementing [`Mutating`](admission::Mutating) and [`Validating`](admission::Validating).
 pub use async_trait::async_trait;
 pub use engine::{Builder, Engine, Handles, StartError};
+/// For [`Setup::meter`](plugins::Setup::meter), at the version that admitd uses.
+pub use opentelemetry;

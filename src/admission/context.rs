@@ -152,7 +152,7 @@ impl Context {
 
     /// Refuses the request on behalf of a webhook, policy or check. When all violations are wanted,
     /// this returns `Ok`, so that the plugin goes on to the next.
-    pub(crate) fn deny(&mut self, source: &str, status: Status) -> Verdict {
+    pub fn deny(&mut self, source: &str, status: Status) -> Verdict {
         let has_room = self.denials.len() + 1 < MAX_DENIALS
             && self.denial_bytes + status.message.len() < MAX_DENIAL_BYTES;
         if self.ask.all_violations && has_room {
@@ -164,7 +164,7 @@ impl Context {
     }
 
     /// The denials so far, which only a request for all violations outlives. With any, have no side effect.
-    pub(crate) fn denials(&self) -> &[Denial] {
+    pub fn denials(&self) -> &[Denial] {
         &self.denials
     }
 

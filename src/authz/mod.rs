@@ -5,5 +5,5 @@ mod rbac;
 mod reviews;
 mod source;
 
-pub(crate) use authorizer::{Answer, Authorizer, Question};
+pub use authorizer::{Answer, Authorizer, Question};
 pub(crate) use source::{Authorization, AuthorizerSource};

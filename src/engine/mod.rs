@@ -3,6 +3,7 @@
 mod builder;
 mod chains;
 mod configuration;
+mod configure;
 mod decide;
 mod entry;
 mod options;

@@ -14,6 +14,7 @@ mod logs;
 mod observers;
 mod otlp;
 mod overload;
+mod plugin_authors;
 mod pod_plugins;
 mod policies;
 mod replay;

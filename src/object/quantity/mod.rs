@@ -6,6 +6,7 @@ use std::cmp::Ordering;
 use std::ops::{Add, AddAssign, Mul, Neg, Sub};
 use std::sync::LazyLock;
 
+pub use text::QuantityError;
 use text::Spelling;
 
 /// A result keeps this many significant digits, which is nano-units up to 10^28, and rounds up past them.
@@ -27,9 +28,10 @@ pub(crate) enum QuantityFormat {
     Exponent,
 }
 
-/// The number `digits * 10^scale`. Equality and order go by that number alone.
+/// An amount, such as `500m` or `1Gi`. Equality and order go by the number alone. `str::parse` reads `500m`.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Quantity {
+pub struct Quantity {
+    /// The number is `digits * 10^scale`.
     digits: i128,
     scale: i64,
     format: QuantityFormat,
@@ -44,7 +46,8 @@ impl Quantity {
         Self { digits: value.into(), format, ..Self::default() }
     }
 
-    pub(crate) fn is_zero(&self) -> bool {
+    /// Whether the number is 0.
+    pub fn is_zero(&self) -> bool {
         self.digits == 0
     }
 
@@ -62,12 +65,12 @@ impl Quantity {
     }
 
     /// The number rounded up to a whole one. Past 64 bits the result is Kubernetes' own, and meaningless.
-    pub(crate) fn value(&self) -> i64 {
+    pub fn value(&self) -> i64 {
         self.scaled_value(0)
     }
 
     /// As [`Self::value`], in thousandths.
-    pub(crate) fn milli_value(&self) -> i64 {
+    pub fn milli_value(&self) -> i64 {
         self.scaled_value(-3)
     }
 

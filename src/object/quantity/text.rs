@@ -16,11 +16,15 @@ const NANO: i64 = -9;
 
 /// Why some text is no quantity, in Kubernetes' words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum QuantityError {
+#[non_exhaustive]
+pub enum QuantityError {
+    /// It is not a number with a suffix.
     #[error("quantities must match the regular expression '^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$'")]
     Format,
+    /// The number is malformed or out of range.
     #[error("unable to parse numeric part of quantity")]
     Number,
+    /// The suffix is not one of Kubernetes'.
     #[error("unable to parse quantity's suffix")]
     Suffix,
 }
@@ -174,7 +178,7 @@ impl FromStr for Quantity {
 
 impl Quantity {
     /// Reads a field of an object: a string, which may have spaces around it, a number, or `null` for zero.
-    pub(crate) fn from_value(value: &Value) -> Result<Self, QuantityError> {
+    pub fn from_value(value: &Value) -> Result<Self, QuantityError> {
         match value {
             Value::Null => Ok(Self::default()),
             Value::String(text) => text.trim().parse(),

@@ -7,7 +7,7 @@ use super::{Text, Value, quote, syntax};
 /// Why a selector is invalid, in Kubernetes' words.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{0}")]
-pub(crate) struct SelectorError(String);
+pub struct SelectorError(String);
 
 /// How a requirement tests its label.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,14 +32,14 @@ pub(crate) struct Requirement {
 
 /// Requirements that must all hold. The default selects everything; `str::parse` reads `a=b,c in (d)`.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Selector {
+pub struct Selector {
     requirements: Vec<Requirement>,
     selects_nothing: bool,
 }
 
 impl Selector {
     /// Compiles a LabelSelector. As in Kubernetes, `{}` selects everything and `null` selects nothing.
-    pub(crate) fn compile(selector: &Value) -> Result<Self, SelectorError> {
+    pub fn compile(selector: &Value) -> Result<Self, SelectorError> {
         let labels = (selector["matchLabels"].members()).map(|(key, value)| {
             Requirement::new(key.clone(), SelectorOperator::Equals, vec![value.to_text()])
         });
@@ -64,7 +64,7 @@ impl Selector {
     }
 
     /// Whether an object with these `metadata.labels` is selected.
-    pub(crate) fn matches(&self, labels: &Value) -> bool {
+    pub fn matches(&self, labels: &Value) -> bool {
         !self.selects_nothing && self.requirements.iter().all(|requirement| requirement.matches(labels))
     }
 

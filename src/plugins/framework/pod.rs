@@ -9,12 +9,12 @@ pub(in crate::plugins) const CONTAINER_LISTS: [&str; 3] =
     ["initContainers", "containers", "ephemeralContainers"];
 
 /// A PodSpec's init, regular and ephemeral containers.
-pub(in crate::plugins) fn containers(spec: &Value) -> impl Iterator<Item = &Value> + Clone {
+pub fn containers(spec: &Value) -> impl Iterator<Item = &Value> + Clone {
     CONTAINER_LISTS.into_iter().flat_map(|list| spec[list].items())
 }
 
-/// The containers of one list, for changing in place.
-pub(in crate::plugins) fn containers_mut<'a>(spec: &'a mut Value, list: &str) -> &'a mut [Value] {
+/// The containers of one list, such as `initContainers`, for changing in place.
+pub fn containers_mut<'a>(spec: &'a mut Value, list: &str) -> &'a mut [Value] {
     spec.member_mut(list).map(Value::items_mut).unwrap_or_default()
 }
 

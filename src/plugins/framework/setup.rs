@@ -28,7 +28,7 @@ pub(crate) struct Dependencies {
 }
 
 impl Dependencies {
-    pub(crate) fn authorizer(&self) -> Arc<dyn Authorizer> {
+    pub fn authorizer(&self) -> Arc<dyn Authorizer> {
         self.authorizer.authorizer(&self.state)
     }
 }
@@ -107,7 +107,19 @@ impl Setup<'_> {
         self.shared.authorizer()
     }
 
-    pub(crate) fn gate(&self, name: &str) -> bool {
+    /// The meter behind admitd's own metrics.
+    pub fn meter(&self) -> &Meter {
+        &self.shared.meter
+    }
+
+    /// Whether this instance is for the shadow, which decides each request a second time. It must then have
+    /// no side effect, as in a dry run.
+    pub fn is_shadow(&self) -> bool {
+        self.shared.settings.webhooks_as_dry_runs
+    }
+
+    /// Whether this feature gate of Kubernetes is on.
+    pub fn gate(&self, name: &str) -> bool {
         self.release().gate(name)
     }
 
