@@ -3,6 +3,7 @@
 mod apply;
 mod bundle;
 mod compare;
+pub(crate) mod eval;
 mod existing;
 mod expansion;
 mod finding;

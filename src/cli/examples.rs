@@ -55,6 +55,19 @@ Examples:
   # Write what happens into the cases that expect something else, or nothing yet
   admitd test --update policies/images.test.yaml";
 
+pub(super) const EVAL: &str = "\
+Exit codes:
+  0  The expression has a value for every object, be it false
+  1  It fails for some object
+  2  It does not compile, or a file cannot be read
+
+Examples:
+  # See a field as a policy does: with defaults, and after the mutators
+  admitd eval object.spec.tolerations pod.yaml
+
+  # Try a part of a rule for updates
+  admitd eval oldObject.spec.replicas new.yaml --old old.yaml";
+
 pub(super) const SNAPSHOT: &str = "\
 Examples:
   # Save a cluster's admission state, and check manifests without the cluster

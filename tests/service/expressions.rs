@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Launch, config_map, create, policy};
+use crate::support::{Launch, admitd, config_map, create, pod, policy, proto};
 
 fn definition(spec: Value) -> Value {
     let schema = json!({"type": "object", "properties": {"spec": spec}});
@@ -76,4 +76,48 @@ async fn slips_in_a_policy_are_warnings_at_load() {
     }
     assert!(!server.log().contains("sound"), "{}", server.log());
     assert!(server.review(create(&config_map("default"))).await.allowed);
+}
+
+#[tokio::test]
+async fn an_explanation_gives_the_values_but_not_a_secrets() {
+    let rule =
+        json!({"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["*"]});
+    let spec = json!({"matchConstraints": {"resourceRules": [rule]}});
+    let server = Launch::new().state(&policy("p", "object.data.key == 'a'", spec)).start().await;
+    for (kind, is_shown) in [("ConfigMap", true), ("Secret", false)] {
+        let mut object = config_map("default");
+        (object["kind"], object["data"]) = (kind.into(), json!({"key": "c2VjcmV0"}));
+        let reply = proto::ReplyOptions { explain: true, ..Default::default() };
+        let decision = server.try_review(create(&object), reply).await.unwrap();
+        assert!(!decision.allowed);
+        let details: String = decision.steps.iter().map(|step| step.detail.as_str()).collect();
+        assert_eq!(details.contains(r#"object.data.key is "c2VjcmV0""#), is_shown, "{details}");
+    }
+}
+
+#[test]
+fn eval_sees_what_a_policy_would() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("pod.json"), pod("default").to_string()).unwrap();
+    for (arguments, code, value) in [
+        (&["1 + 2"][..], 0, "3"),
+        (&["object.spec.serviceAccountName", "pod.json"], 0, r#""default""#),
+        (&["[request.operation, namespaceObject.metadata.name]", "pod.json"], 0, r#"["CREATE","default"]"#),
+        (
+            &[
+                "oldObject.metadata.name == params.metadata.name",
+                "pod.json",
+                "--old=pod.json",
+                "--params=pod.json",
+            ],
+            0,
+            "true",
+        ),
+        (&["object.spec.absent", "pod.json"], 1, ""),
+        (&["1 +"], 2, ""),
+    ] {
+        let output = admitd().current_dir(folder.path()).arg("eval").args(arguments).output().unwrap();
+        let printed = String::from_utf8_lossy(&output.stdout);
+        assert_eq!((output.status.code(), printed.trim()), (Some(code), value), "{arguments:?}: {output:?}");
+    }
 }

@@ -68,6 +68,8 @@ behaviours! {
     StaticNamesAreReserved since 36,
     /// The estimated cost of a rule reckons with the longest name that an object can have.
     RulesKnowNameLengths since 37,
+    /// A list of type `set` whose items are objects or lists is warned of.
+    CompoundSetsAreWarnedOf since 37,
 
     // Preparation and validation.
 

@@ -71,8 +71,9 @@ fn write_alike(page: &mut Page, depth: usize, steps: &[&Step]) -> io::Result<()>
     };
     let names: Vec<_> = steps.iter().map(|step| actor(&step.plugin, &step.source).to_string()).collect();
     let mut text = names.join(", ");
-    // A denial's message is above the steps.
-    if !step.detail.is_empty() && step.outcome != Outcome::Denied {
+    // A denial's message is above the steps, but a policy's step adds the values that made it false.
+    let repeats = step.outcome == Outcome::Denied && step.plugin.as_str() != "ValidatingAdmissionPolicy";
+    if !step.detail.is_empty() && !repeats {
         text = format!("{text}: {}", step.detail);
     }
     page.line(depth, &[(style, &format_args!("{:8}", word(step.outcome))), (rest, &text)])?;

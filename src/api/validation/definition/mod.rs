@@ -174,7 +174,7 @@ fn approval(object: &Field, old: &Value) {
     }
 }
 
-/// Warns of each format that will not be checked, unless the old definition had it.
+/// Warns of each format that will not be checked and each set that will not work, unless the old definition had it.
 fn warn(object: &Field, old: &Value) {
     let release = object.run.api_type.release;
     let checks_every_type = release.has(Behaviour::CrdsCheckNumberFormats);
@@ -198,4 +198,22 @@ fn warn(object: &Field, old: &Value) {
             object.warn_in_full(&format_args!("unrecognized format {}", quote(&format)));
         }
     }
+    if release.has(Behaviour::CompoundSetsAreWarnedOf) {
+        for items in
+            ["array", "object"].into_iter().filter(|it| has_set_of(it, object) && !has_set_of(it, old))
+        {
+            object.warn_in_full(&format_args!(
+                "x-kubernetes-list-type: set for items of type \"{items}\" is not supported by server-side apply \
+                 or CEL validation rules"
+            ));
+        }
+    }
+}
+
+fn has_set_of(items: &str, definition: &Value) -> bool {
+    let mut found = false;
+    nested::each_schema_of(&definition["spec"], &mut |schema| {
+        found |= schema["x-kubernetes-list-type"].text() == "set" && schema["items"]["type"].text() == items;
+    });
+    found
 }

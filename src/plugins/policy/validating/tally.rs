@@ -91,7 +91,7 @@ impl<'a> Tally<'a> {
                     observe(failure.fault, self.act(*action, pair, binding, &failure, context));
                 }
             }
-            details.push(failure.message);
+            details.push(failure.into_detail());
         }
         for (key, value) in findings.annotations {
             match value {
