@@ -16,7 +16,7 @@ use super::selection::require_known;
 use super::upgrade::Upgrades;
 use super::{Engine, Options, Selection, sources};
 use crate::admission::Decorator;
-use crate::api::{KubernetesVersion, PerRelease, ServerVersion};
+use crate::api::{PerRelease, ServerVersion};
 use crate::authz::{Authorization, AuthorizerSource};
 use crate::object::visible;
 use crate::plugins::{Dependencies, Registry};
@@ -68,13 +68,6 @@ impl Builder {
             options: Options::try_parse_from::<_, OsString>(arguments).map_err(StartError::new)?,
             ..self
         })
-    }
-
-    /// Decides as this release, whatever the cluster or a snapshot says. Call it after [`Self::flags`].
-    #[must_use]
-    pub fn kubernetes_version(mut self, version: KubernetesVersion) -> Self {
-        self.options.kubernetes_version = Some(version);
-        self
     }
 
     /// Wraps every plugin and both phases. The first decorator added is the outermost.
