@@ -40,6 +40,26 @@ fn enter(mut object: Value) {
     }
 }
 
+/// A line that picks a release and a subresource, an object, and perhaps the old one. The causes stay bounded.
+pub fn validation(input: &[u8]) {
+    let text = String::from_utf8_lossy(input);
+    let mut lines = text.lines();
+    let (version, subresource) = lines.next().and_then(|line| line.split_once(' ')).unwrap_or_default();
+    let catalog = Release::of(version.parse().unwrap_or(KubernetesVersion::LATEST)).catalog();
+    let [mut object, mut old_object] =
+        [(); 2].map(|()| lines.next().and_then(|line| Value::parse(line).ok()).unwrap_or_default());
+    let Some(api_type) = catalog.by_kind(&GroupVersionKind::of(&object)) else { return };
+    if api_type.normalize(&mut object).is_err()
+        || !old_object.is_null() && api_type.normalize(&mut old_object).is_err()
+    {
+        return;
+    }
+    let strategy = Strategy { old_object: &old_object, subresource, ..Strategy::create(Some(api_type)) };
+    strategy.prepare(&mut object);
+    let errors = strategy.validate(&object).errors;
+    assert!(errors.iter().map(|error| error.path.len() + error.message.len()).sum::<usize>() < 512 * 1024);
+}
+
 /// Two quantities with a space between them. Whatever is computed from them prints as a quantity.
 pub fn quantities(input: &[u8]) {
     let text = String::from_utf8_lossy(input);

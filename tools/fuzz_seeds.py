@@ -1,6 +1,7 @@
 """Writes the first inputs of each fuzz target, from the recordings: fuzz_seeds.py FOLDER"""
 
 import base64
+import gzip
 import json
 import re
 import sys
@@ -25,6 +26,10 @@ def seeds() -> Iterator[tuple[str, str | bytes]]:
         yield "protobuf", base64.b64decode(case.get("protobuf", ""))
     for path in CONFORMANCE.glob("scenarios/*.yaml"):
         yield "documents", path.read_text()[:2000].rpartition("\n")[0]
+    for path in CONFORMANCE.parent.glob("validation/samples/*.jsonl.gz"):
+        for case in map(json.loads, gzip.decompress(path.read_bytes()).splitlines()[1:]):
+            objects = [json.dumps(case.get(name), separators=(",", ":")) for name in ("object", "old")]
+            yield "validation", "\n".join([f"{path.name[:4]} {case.get('subresource', '')}", *objects])
     yield from (("quantities", pair) for pair in ("1.5Gi 100m", "-1e3 9Ei", "0.1n 12345678901234567890k"))
     yield from (("paths", path) for path in ("/api/v1/namespaces/a/pods/b/proxy/c/", "/apis/a.io/v1/b/c%3Ad/scale", "a=b+c&d=%41"))
 

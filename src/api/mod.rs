@@ -11,6 +11,7 @@ pub(crate) mod quota;
 mod release;
 pub(crate) mod resources;
 mod schema;
+mod served;
 mod strategy;
 mod validation;
 
@@ -22,5 +23,6 @@ pub use release::{KubernetesVersion, UnknownVersion};
 pub(crate) use schema::{
     ApiType, Catalog, CustomResource, ProtobufError, UnknownField, decode_protobuf, transplant,
 };
+pub(crate) use served::{RuntimeSetting, ServedVersions};
 pub(crate) use strategy::Strategy;
 pub(crate) use validation::{FieldError, Findings};

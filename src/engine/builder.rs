@@ -13,9 +13,11 @@ use super::chains::Chains;
 use super::configuration::Configurations;
 use super::release::VersionSource;
 use super::selection::require_known;
+use super::served::Served;
 use super::upgrade::Upgrades;
 use super::{Engine, Options, Selection, sources};
 use crate::admission::Decorator;
+use crate::api::ServedVersions;
 use crate::api::{PerRelease, ServerVersion};
 use crate::authz::{Authorization, AuthorizerSource};
 use crate::object::visible;
@@ -216,6 +218,9 @@ impl Assembly {
             state: self.shared.state.clone(),
             show_secret_messages: self.options.show_secret_messages,
             validation: self.options.validate.unwrap_or(super::Validation::Ignore),
+            served: self.options.validate.filter(|mode| *mode != super::Validation::Ignore).map(|_| {
+                Arc::new(Served::new(ServedVersions::new(shared.release, &self.options.runtime_config)))
+            }),
             _running: self.running.clone(),
         })
     }

@@ -9,6 +9,7 @@ use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::DropGuard;
 
 use super::chains::{Chains, Phases};
+use super::served::Served;
 use super::validation::findings_of;
 use super::{Validation, entry};
 use crate::admission::{
@@ -30,6 +31,8 @@ pub struct Engine {
     pub(super) chains: Arc<Chains>,
     pub(super) state: Arc<State>,
     pub(super) validation: Validation,
+    /// None if nothing is validated.
+    pub(super) served: Option<Arc<Served>>,
     pub(super) show_secret_messages: bool,
     pub(super) _running: Arc<DropGuard>,
 }
@@ -85,7 +88,10 @@ impl Engine {
         let mut verdict = Ok(());
         let validates = ask.only != Some(Phase::Admit);
         if validates && self.validation.applies_to(request.operation) && !ask.prepared && !ask.decoded {
-            verdict = self.validation.decode(&request, &sent, &mut context);
+            if let Some(served) = &self.served {
+                verdict = Box::pin(served.check(self.validation, &self.state, &request, &mut context)).await;
+            }
+            verdict = verdict.and_then(|()| self.validation.decode(&request, &sent, &mut context));
         }
         if verdict.is_ok() && ask.only != Some(Phase::Validate) {
             verdict = self.admit(&mut request, &mut context).await;

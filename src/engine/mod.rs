@@ -9,6 +9,7 @@ mod entry;
 mod options;
 mod release;
 mod selection;
+mod served;
 mod sources;
 #[cfg(test)]
 mod tests;

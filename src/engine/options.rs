@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Selection, Validation};
-use crate::api::KubernetesVersion;
+use crate::api::{KubernetesVersion, RuntimeSetting};
 use crate::plugins::Settings;
 
 /// What to decide with: the state, the plugins and their configuration.
@@ -36,6 +36,10 @@ pub(crate) struct Options {
     /// What to do with an object that the API's own validation would refuse [default: ignore, but warn for check]
     #[arg(long, value_name = "MODE", help_heading = "Plugins")]
     pub(crate) validate: Option<Validation>,
+
+    /// API versions to switch on or off, as for kube-apiserver. Only --validate asks which are served
+    #[arg(long, value_name = "GROUP/VERSION=BOOL,...", value_delimiter = ',', help_heading = "Plugins")]
+    pub(crate) runtime_config: Vec<RuntimeSetting>,
 
     /// Keep in logs and reports what webhooks and policies say where a Secret took part. They may quote it
     #[arg(long, help_heading = "Plugins")]

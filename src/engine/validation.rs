@@ -32,7 +32,6 @@ impl Validation {
         if unknown.is_empty() {
             return Ok(());
         }
-        context.enter(&Text::new_static(API_VALIDATION), Phase::Validate);
         context.findings.unknown_fields.clone_from(&unknown);
         if self == Self::Strict {
             return refuse(context, Status::unknown_fields(&request.kind, &unknown));
@@ -67,7 +66,8 @@ impl Validation {
     }
 }
 
-fn refuse(context: &mut Context, status: Status) -> Verdict {
+pub(super) fn refuse(context: &mut Context, status: Status) -> Verdict {
+    context.enter(&Text::new_static(API_VALIDATION), Phase::Validate);
     context.step("", Outcome::Denied, &status.message);
     context.deny("", status)
 }

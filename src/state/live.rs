@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 use super::{Kind, Stored};
-use crate::object::{Text, Value};
+use crate::object::{GroupVersionResource, Text, Value};
 
 /// Why the source of the state gave no answer. It is never to be taken for "not found".
 #[derive(Clone, Debug, thiserror::Error)]
@@ -60,6 +60,11 @@ pub(crate) trait Live: Send + Sync + 'static {
     /// Starts to follow a kind that no plugin named at start-up, and returns once the store has its objects.
     /// It is cheap from then on, so call it before each read. It fails for a kind that is unserved or forbidden.
     async fn follow(&self, kind: &Kind) -> Result<(), LiveError>;
+
+    /// Whether discovery lists a resource at this version.
+    async fn serves(&self, _resource: &GroupVersionResource) -> Result<bool, LiveError> {
+        Ok(false)
+    }
 
     /// Creates an object, and returns it as stored. The cache learns of it a moment later.
     async fn create(&self, _kind: &Kind, _object: &Value) -> Result<Arc<Stored>, WriteError> {

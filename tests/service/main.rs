@@ -23,5 +23,6 @@ mod secrets;
 mod state;
 mod support;
 mod telemetry;
+mod validation;
 mod webhook_front;
 mod webhooks;

@@ -6,11 +6,37 @@ use crate::object::Value;
 
 /// Gates and their fields, from the root of a pod spec. `*` is each item or entry; `a|b` is both.
 const POD_FIELDS: &[(&str, &str)] = &[
+    ("AtomicWriteVolumeUserFields", "volumes.*.configMap|secret|downwardAPI.items.*.user"),
+    ("AtomicWriteVolumeUserFields", "volumes.*.configMap|secret|downwardAPI|projected.defaultUser"),
+    (
+        "AtomicWriteVolumeUserFields",
+        "volumes.*.projected.sources.*.configMap|secret|downwardAPI.items.*.user",
+    ),
+    (
+        "AtomicWriteVolumeUserFields",
+        "volumes.*.projected.sources.*.serviceAccountToken|clusterTrustBundle|podCertificate.user",
+    ),
     ("ClusterTrustBundleProjection", "volumes.*.projected.sources.*.clusterTrustBundle"),
+    ("ContainerRestartRules", "containers|ephemeralContainers.*.restartPolicy"),
+    ("ContainerRestartRules", "initContainers.*.restartPolicy"),
     ("ContainerRestartRules", "containers|initContainers|ephemeralContainers.*.restartPolicyRules"),
-    ("ContainerRestartRules", "containers.*.restartPolicy"),
     ("ContainerStopSignals", "containers|initContainers|ephemeralContainers.*.lifecycle.stopSignal"),
+    ("EmptyDirVolumeMode", "volumes.*.emptyDir.mode"),
     ("EnvFiles", "containers|initContainers|ephemeralContainers.*.env.*.valueFrom.fileKeyRef"),
+    ("EvictionRequestAPI", "evictionResponders"),
+    (
+        "GRPCContainerProbeTLS",
+        "containers|initContainers|ephemeralContainers.*.livenessProbe|readinessProbe|startupProbe.grpc.mode",
+    ),
+    ("GenericWorkload", "workloadRef|schedulingGroup"),
+    (
+        "H2CContainerProbe",
+        "containers|initContainers|ephemeralContainers.*.lifecycle.postStart|preStop.httpGet.protocol",
+    ),
+    (
+        "H2CContainerProbe",
+        "containers|initContainers|ephemeralContainers.*.livenessProbe|readinessProbe|startupProbe.httpGet.protocol",
+    ),
     ("HostnameOverride", "hostnameOverride"),
     ("ImageVolume", "volumes.*.image"),
     ("PodCertificateRequest", "volumes.*.projected.sources.*.podCertificate"),
@@ -18,6 +44,10 @@ const POD_FIELDS: &[(&str, &str)] = &[
     ("SELinuxChangePolicy", "securityContext.seLinuxChangePolicy"),
     ("SupplementalGroupsPolicy", "securityContext.supplementalGroupsPolicy"),
     ("UserNamespacesSupport", "hostUsers"),
+    (
+        "VolumeBindMountOptions",
+        "containers|initContainers|ephemeralContainers.*.volumeMounts.*.bindMountOptions",
+    ),
 ];
 
 /// The same from the root of a resource claim's spec.
@@ -42,7 +72,30 @@ const KINDS: &[(&str, &str, Fields)] = &[
     ("CronJob", "spec.jobTemplate.spec.template.spec", POD_FIELDS),
     ("ResourceClaim", "spec", CLAIM_FIELDS),
     ("ResourceClaimTemplate", "spec.spec", CLAIM_FIELDS),
-    ("CSIDriver", "spec", &[("MutableCSINodeAllocatableCount", "nodeAllocatableUpdatePeriodSeconds")]),
+    ("CronJob", "spec.jobTemplate.spec", &[("WorkloadWithJob", "scheduling")]),
+    (
+        "CSIDriver",
+        "spec",
+        &[
+            ("MutableCSINodeAllocatableCount", "nodeAllocatableUpdatePeriodSeconds"),
+            ("VolumeLimitScaling", "preventPodSchedulingIfMissing"),
+        ],
+    ),
+    ("Node", "spec", &[("InPlacePodVerticalScalingSchedulerPreemption", "podPreemptionPolicy")]),
+    ("Node", "status", &[("NodeDeclaredFeatures", "declaredFeatures")]),
+    (
+        "Pod",
+        "status",
+        &[
+            ("DRAExtendedResource", "extendedResourceClaimStatus"),
+            ("DRANodeAllocatableResources", "nodeAllocatableResourceClaimStatuses"),
+            ("InPlacePodLevelResourcesVerticalScaling", "resources|allocatedResources"),
+            (
+                "ResourceHealthStatus",
+                "containerStatuses|initContainerStatuses|ephemeralContainerStatuses.*.allocatedResourcesStatus",
+            ),
+        ],
+    ),
     (
         "Deployment|ReplicaSet",
         "status",
@@ -54,7 +107,7 @@ const KINDS: &[(&str, &str, Fields)] = &[
         "spec.behavior",
         &[("HPAConfigurableTolerance", "scaleDown|scaleUp.tolerance")],
     ),
-    ("Job", "spec", &[("JobManagedBy", "managedBy")]),
+    ("Job", "spec", &[("JobManagedBy", "managedBy"), ("WorkloadWithJob", "scheduling")]),
     ("Lease", "spec", &[("CoordinatedLeaderElection", "preferredHolder|strategy")]),
     ("StatefulSet", "spec.updateStrategy", &[("MaxUnavailableStatefulSet", "rollingUpdate.maxUnavailable")]),
     (
@@ -131,7 +184,7 @@ fn is_set(value: &Value, path: &[Vec<&str>]) -> bool {
     }
 }
 
-/// Two fields take more than themselves with them.
+/// Two fields take more than themselves with them, and a sidecar keeps its policy.
 fn drop_field(object: &mut Value, path: &[Vec<&str>]) {
     let names: Vec<_> = path.iter().map(|step| step.first().copied().unwrap_or("*")).collect();
     let up = |levels: usize| path.split_at(path.len() - levels).0;
@@ -140,6 +193,11 @@ fn drop_field(object: &mut Value, path: &[Vec<&str>]) {
         [.., "lifecycle", "stopSignal"] => visit(object, up(1), &|lifecycle| {
             if lifecycle.remove("stopSignal").is_some() && lifecycle.members().next().is_none() {
                 *lifecycle = Value::Null;
+            }
+        }),
+        [.., "initContainers", "*", "restartPolicy"] => visit(object, path, &|policy| {
+            if policy.text() != "Always" {
+                *policy = Value::Null;
             }
         }),
         _ => visit(object, path, &|field| *field = Value::Null),

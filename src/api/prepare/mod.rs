@@ -15,6 +15,7 @@ mod tests;
 pub(super) use gated::DisabledFields;
 pub(crate) use metadata::generate_name;
 pub(crate) use pod::is_best_effort;
+pub(super) use pod::qos_class;
 
 use super::ApiType;
 use super::defaults::{self, set};

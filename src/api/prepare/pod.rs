@@ -30,7 +30,7 @@ pub(crate) fn is_best_effort(pod: &Value, release: &Release) -> bool {
 }
 
 /// Pod-level resources stand for those of all containers.
-fn qos_class(pod: &Value, release: &Release) -> &'static str {
+pub(in crate::api) fn qos_class(pod: &Value, release: &Release) -> &'static str {
     const COMPUTE: [&str; 2] = ["cpu", "memory"];
     let spec = &pod["spec"];
     let own = &spec["resources"];

@@ -30,7 +30,17 @@ pub(super) fn allocate(service: &mut Value) {
             }
         };
         if has_node_ports(spec) && spec["allocateLoadBalancerNodePorts"].as_bool() != Some(false) {
-            edit_items(spec, "ports", |port| allocate_port(port, "nodePort"));
+            // Ports of one number share a node port.
+            let mut shared = HashMap::default();
+            edit_items(spec, "ports", |port| {
+                if let Some(earlier) =
+                    shared.get(&port["port"].as_i64()).filter(|_| port["nodePort"].is_null())
+                {
+                    set(port, "nodePort", Value::clone(earlier));
+                }
+                allocate_port(port, "nodePort");
+                shared.entry(port["port"].as_i64()).or_insert_with(|| port["nodePort"].clone());
+            });
         }
         if has_health_check(spec) {
             allocate_port(spec, "healthCheckNodePort");
@@ -40,6 +50,10 @@ pub(super) fn allocate(service: &mut Value) {
 
 /// The cluster is taken to be IPv4 only, unless the Service says otherwise.
 fn allocate_addresses(spec: &mut Value) {
+    if spec["clusterIP"].is_null() && !spec["clusterIPs"].is_null() {
+        // Validation refuses that.
+        return;
+    }
     if spec["clusterIP"].is_null() {
         let ipv6 = spec["ipFamilies"].items().first().is_some_and(|family| family.text() == "IPv6");
         spec["clusterIP"] = if ipv6 { PLACEHOLDER_IPV6 } else { PLACEHOLDER_IPV4 }.into();
@@ -52,7 +66,9 @@ fn allocate_addresses(spec: &mut Value) {
         Value::from_iter(["IPv4", "IPv6"])
     } else {
         let family = |address: &Value| if address.text().contains(':') { "IPv6" } else { "IPv4" };
-        spec["clusterIPs"].items().iter().map(family).collect()
+        let mut families: Vec<_> = spec["clusterIPs"].items().iter().map(family).collect();
+        families.dedup();
+        families.into_iter().collect()
     };
     fill(spec, "ipFamilies", families);
 }
@@ -65,6 +81,13 @@ fn node_ports(spec: &Value) -> HashSet<i64> {
 pub(super) fn update(service: &mut Value, old_service: &Value) {
     let old = &old_service["spec"];
     edit(service, "spec", |spec| {
+        if !spec["clusterIP"].is_null()
+            && spec["clusterIP"] != old["clusterIP"]
+            && spec["clusterIPs"] == old["clusterIPs"]
+        {
+            // A client that knows only the singular field has changed it.
+            spec["clusterIPs"] = vec![spec["clusterIP"].clone()].into();
+        }
         let mut carry = |needed: fn(&Value) -> bool, names: &[&str]| {
             for name in names.iter().filter(|_| needed(old)) {
                 if needed(spec) && spec[*name].is_null() {

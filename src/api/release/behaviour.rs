@@ -78,6 +78,24 @@ behaviours! {
 
     /// The limits on a label's key and value are worded in bytes, and a qualified name is called a label key.
     LabelLimitsInBytes since 35,
-    /// The faults of an owner reference name its index, and those of metadata and conditions say what is required.
-    DeclaredMetadataRules since 37,
+    /// Some rules are generated from the declarations of the types, which changes their words and a few paths.
+    DeclaredRules since 37,
+    /// Each immutable field of a StatefulSet is refused by itself.
+    StatefulSetsNameImmutableFields since 37,
+    /// An error names `shareProcessNamespace` where it is, not in the security context.
+    HostNamespacesAreOfTheSpec since 37,
+    /// A Service's `trafficDistribution: PreferClose` is warned of.
+    PreferCloseIsDeprecated since 35,
+    /// A Service's `externalIPs` are warned of.
+    ExternalIpsAreDeprecated since 36,
+    /// An autoscaler's `maxReplicas` and the type of a limit's response are called required when they are missing.
+    MoreValuesAreRequired since 36,
+    /// The path of a RuntimeClass' toleration no longer has `tolerations` twice.
+    RuntimeClassNamesTolerationsOnce since 35,
+    /// A toleration's operator `Lt` or `Gt` is refused as one that a gate would allow.
+    TolerationsKnowComparisons since 35,
+    /// An init container that is no sidecar may not ask to be restarted on a resize.
+    InitContainersDoNotRestartOnResize since 36,
+    /// The warning about an address with leading zeros no longer speaks of the future.
+    OddAddressesAreCalledInvalid since 36,
 }

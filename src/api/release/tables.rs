@@ -10,6 +10,8 @@ use super::KubernetesVersion;
 pub(in crate::api) enum Generated {
     Gates,
     Plugins,
+    Deprecated,
+    Layouts,
     Rbac,
     Schema,
     Served,
@@ -18,6 +20,8 @@ pub(in crate::api) enum Generated {
 pub(super) struct Files {
     gates: &'static str,
     plugins: &'static str,
+    deprecated: &'static str,
+    layouts: &'static str,
     rbac: &'static str,
     schema: &'static str,
     served: &'static str,
@@ -29,6 +33,8 @@ macro_rules! files {
             gates: include_str!(concat!("tables/", $release, "/gates.txt")),
             plugins: include_str!(concat!("tables/", $release, "/plugins.txt")),
             served: include_str!(concat!("tables/", $release, "/served.txt")),
+            deprecated: include_str!(concat!("tables/", $release, "/deprecated.txt")),
+            layouts: include_str!(concat!("tables/", $release, "/layouts.txt")),
             rbac: include_str!(concat!("tables/", $release, "/rbac.txt")),
             schema: include_str!(concat!("tables/", $release, "/schema.txt")),
         }
@@ -64,6 +70,8 @@ impl Generated {
             Self::Gates => files.gates,
             Self::Plugins => files.plugins,
             Self::Served => files.served,
+            Self::Deprecated => files.deprecated,
+            Self::Layouts => files.layouts,
             Self::Rbac => files.rbac,
             Self::Schema => files.schema,
         });

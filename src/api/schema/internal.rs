@@ -104,6 +104,10 @@ impl Printed<'_> {
             Self { value: &self.value["metadata"], ..*self }.members(metadata, map)?;
         }
         let Some(words) = self.layouts.get(layout.name) else {
+            by_number.retain(|field| {
+                layout.field("metadata").is_none()
+                    || !matches!(field.name, "apiVersion" | "kind" | "metadata")
+            });
             return by_number.into_iter().try_for_each(|field| {
                 let (first, rest) = field.name.split_at(1);
                 self.member(&(first.to_uppercase() + rest), (self.value, id), field, map)

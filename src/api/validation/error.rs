@@ -6,9 +6,10 @@ use std::io::Cursor;
 use crate::object::{Value, quote, syntax};
 
 /// A value is shown up to this many bytes.
-const MAX_SHOWN_BYTES: usize = 4096;
-/// The same for a path and for the explanation, which may quote the object too.
-const MAX_TEXT_BYTES: usize = 8192;
+pub(super) const MAX_SHOWN_BYTES: usize = 16 * 1024;
+/// The same for the explanation, which may quote the object too, and for a path.
+const MAX_DETAIL_BYTES: usize = 32 * 1024;
+const MAX_PATH_BYTES: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum ErrorType {
@@ -76,12 +77,12 @@ impl FieldError {
         detail: impl Display,
     ) -> Self {
         let mut message = error_type.title().to_owned();
-        for part in [value.map(show).unwrap_or_default(), clipped(detail, MAX_TEXT_BYTES)] {
+        for part in [value.map(show).unwrap_or_default(), clipped(detail, MAX_DETAIL_BYTES)] {
             if !part.is_empty() {
                 message.extend([": ", &part]);
             }
         }
-        Self { error_type, path: clipped(path, MAX_TEXT_BYTES), message }
+        Self { error_type, path: clipped(path, MAX_PATH_BYTES), message }
     }
 
     pub(crate) fn invalid(path: impl Display, value: &str, detail: impl Display) -> Self {
@@ -111,7 +112,12 @@ fn show(value: &Value) -> String {
     let ending = if serde_json::to_writer(&mut cursor, value).is_ok() { "" } else { "..." };
     let length = cursor.position() as usize;
     let json = String::from_utf8_lossy(buffer.split_at(length).0);
-    json.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026") + ending
+    escape_as_go(&json) + ending
+}
+
+/// Go's JSON is safe to put in HTML.
+pub(super) fn escape_as_go(json: &str) -> String {
+    json.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026")
 }
 
 /// Formats no more than it keeps.

@@ -3,7 +3,6 @@
 use foldhash::HashSet;
 
 use super::{Field, Rules};
-use crate::api::Behaviour;
 use crate::object::{Value, syntax};
 
 const MAX_ANNOTATION_BYTES: usize = 256 * 1024;
@@ -77,7 +76,7 @@ fn owner_references(references: &Field) {
             repeated.push(reference["uid"].text());
             continue;
         }
-        if references.has(Behaviour::DeclaredMetadataRules) {
+        if references.is_declared() {
             owner_reference(&references.index(seen.len().saturating_sub(1)).with(reference));
         } else {
             owner_reference(&references.with(reference));
@@ -103,7 +102,7 @@ fn owner_references(references: &Field) {
 }
 
 fn owner_reference(reference: &Field) {
-    let is_declared = reference.has(Behaviour::DeclaredMetadataRules);
+    let is_declared = reference.is_declared();
     let api_version = reference.get("apiVersion");
     let version = api_version.text().split_once('/').map_or(api_version.text(), |(_, version)| version);
     if is_declared && api_version.is_empty() {
@@ -124,7 +123,6 @@ fn owner_reference(reference: &Field) {
 }
 
 pub(super) fn standard_finalizer(name: &Field) {
-    name.qualified_name();
     if !name.text().contains('/') && !matches!(name.text(), "kubernetes" | "orphan" | "foregroundDeletion") {
         name.invalid("name is neither a standard finalizer name nor is it fully qualified");
     }

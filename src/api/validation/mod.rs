@@ -2,17 +2,29 @@
 //!
 //! A kind's [`Rules`] are plain functions of a [`Field`], which knows its value and its path, and takes the errors.
 
+mod address;
 mod admission;
 mod checks;
+mod cluster;
+mod conditions;
 mod custom;
+mod declared;
 mod definition;
+mod diff;
 mod error;
 mod field;
 mod findings;
+mod formats;
 mod kinds;
 mod metadata;
+mod network;
+mod pod;
+mod resources;
 mod run;
 mod selector;
+mod storage;
+mod structs;
+mod workload;
 
 pub(crate) use error::{ErrorType, FieldError};
 pub(crate) use findings::{FieldWarning, Findings};
@@ -20,6 +32,8 @@ pub(crate) use kinds::has_rules;
 
 use self::field::Field;
 use self::run::{Run, Tightened};
+use self::storage::{claim, source as volume_source};
+use self::structs::same;
 use super::ApiType;
 use crate::cel::Pace;
 use crate::object::{Value, syntax};

@@ -15,6 +15,7 @@ pub(super) enum Tightened {
     Comparison,
     DataSourceGroup,
     DeletionCost,
+    GeneratedLabels,
     HostSysctl,
     HugePages,
     InitResizePolicy,
@@ -73,6 +74,11 @@ impl<'a> Run<'a> {
     pub(super) fn add_error(&self, error: impl FnOnce() -> FieldError) {
         self.error_count.set(self.error_count() + 1);
         self.findings.borrow_mut().add_error(error);
+    }
+
+    pub(super) fn forget_errors(&self) {
+        self.error_count.set(0);
+        self.findings.take();
     }
 
     pub(super) fn add_warning(&self, warning: impl FnOnce() -> FieldWarning) {

@@ -11,7 +11,7 @@ use super::connection::{can_be_name, collection_path, escape};
 use super::failure::Failure;
 use super::list::list;
 use super::shape::{Arrival, Projection};
-use crate::object::Value;
+use crate::object::{GroupVersionResource, Value};
 use crate::state::{Kind, Live, LiveError, Origin, Stored, WriteError};
 
 #[async_trait]
@@ -23,6 +23,10 @@ impl Live for Cluster {
             Ok(fetch(&calls, &shape, &path).await?.map(stored).into_iter().collect())
         });
         Ok(found.await.map_err(|failure| failed("get", kind, &failure))?.pop())
+    }
+
+    async fn serves(&self, resource: &GroupVersionResource) -> Result<bool, LiveError> {
+        self.discovers(resource).await
     }
 
     async fn list(&self, kind: &Kind, namespace: &str) -> Result<Vec<Arc<Stored>>, LiveError> {

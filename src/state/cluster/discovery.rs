@@ -5,7 +5,7 @@ use http::Method;
 use super::Cluster;
 use super::failure::Failure;
 use crate::api::ServerVersion;
-use crate::object::{GroupVersionKind, UserInfo, Value};
+use crate::object::{GroupVersionKind, GroupVersionResource, UserInfo, Value};
 use crate::state::{Kind, LiveError};
 
 const ALL_GROUPS: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
@@ -43,6 +43,17 @@ impl Cluster {
             }
         }
         Ok(kinds)
+    }
+
+    pub(super) async fn discovers(&self, resource: &GroupVersionResource) -> Result<bool, LiveError> {
+        let path = super::connection::version_path(&resource.group, &resource.version);
+        let reply =
+            self.calls.make("get", &DISCOVERY, self.connection().get(&path, "application/json")).await;
+        match parse(reply, "resources") {
+            Ok(listed) => Ok(listed.items().iter().any(|it| it["name"].text() == resource.resource)),
+            Err(failure) if failure.has_code(http::StatusCode::NOT_FOUND) => Ok(false),
+            Err(failure) => Err(LiveError(failure.explain("get", &path))),
+        }
     }
 
     /// The user that admitd's credentials stand for, as `kubectl auth whoami` finds it. Nothing is stored.

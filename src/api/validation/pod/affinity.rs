@@ -1,0 +1,113 @@
+//! Where a Pod wants to run: affinities and the spread over a topology.
+
+use foldhash::{HashMap, HashSet};
+
+use crate::api::validation::{ErrorType, Field, Tightened, selector};
+use crate::object::{Value, syntax};
+
+pub(super) const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
+pub(super) const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
+const NO_SELECTOR: &str = "must not be specified when labelSelector is not set";
+
+pub(super) fn validate(affinity: &Field) {
+    let nodes = affinity.get("nodeAffinity");
+    if let Some(required) = nodes.given(REQUIRED) {
+        selector::nodes(&required);
+    }
+    for preferred in nodes.get(PREFERRED).each() {
+        weight(&preferred);
+        selector::node_term(&preferred.get("preference"), false);
+    }
+    for side in ["podAffinity", "podAntiAffinity"].into_iter().filter_map(|side| affinity.given(side)) {
+        side.get(REQUIRED).each().for_each(|required| pod_term(&required));
+        for preferred in side.get(PREFERRED).each() {
+            weight(&preferred);
+            pod_term(&preferred.get("podAffinityTerm"));
+        }
+    }
+}
+
+fn weight(term: &Field) {
+    let weight = term.get("weight");
+    if !(1..=100).contains(&weight.int()) {
+        weight.invalid("must be in the range 1-100");
+    }
+}
+
+fn pod_term(term: &Field) {
+    selector::labels(&term.get("labelSelector"));
+    selector::labels(&term.get("namespaceSelector"));
+    for name in term.items_of("namespaces") {
+        term.get("namespace").check_text(name.text(), syntax::dns1123_label);
+    }
+    label_keys(term, "matchLabelKeys");
+    label_keys(term, "mismatchLabelKeys");
+    repeated_label_keys(term);
+    let mismatched: HashSet<_> = term.items_of("mismatchLabelKeys").map(Value::text).collect();
+    for key in term.get("matchLabelKeys").each().filter(|key| mismatched.contains(key.text())) {
+        key.invalid("exists in both matchLabelKeys and mismatchLabelKeys");
+    }
+    let key = term.get("topologyKey");
+    key.require_that("can not be empty");
+    key.qualified_name();
+}
+
+fn label_keys(term: &Field, name: &str) {
+    let Some(keys) = term.given(name) else { return };
+    if term["labelSelector"].is_null() {
+        keys.forbidden(NO_SELECTOR);
+    } else {
+        keys.each().for_each(|key| key.qualified_name());
+    }
+}
+
+/// A Pod's keys have become requirements by now, so one that its author also selects by is there twice.
+fn repeated_label_keys(term: &Field) {
+    let Some(keys) = term.given("matchLabelKeys") else { return };
+    let places: HashMap<_, _> =
+        keys.items().iter().enumerate().map(|(index, key)| (key.text(), index)).collect();
+    let selector = &term["labelSelector"];
+    let mut selected: HashSet<_> = selector["matchLabels"].members().map(|(key, _)| key.as_str()).collect();
+    for key in selector["matchExpressions"].items().iter().map(|requirement| requirement["key"].text()) {
+        if let (false, Some(index)) = (selected.insert(key), places.get(key)) {
+            term.index(*index).invalid_as(key, "exists in both matchLabelKeys and labelSelector");
+        }
+    }
+}
+
+pub(super) fn spread(constraints: &Field) {
+    fn pair(constraint: &Value) -> (&str, &str) {
+        (constraint["topologyKey"].text(), constraint["whenUnsatisfiable"].text())
+    }
+    let last: HashMap<_, _> =
+        constraints.items().iter().enumerate().map(|(index, it)| (pair(it), index)).collect();
+    for (index, constraint) in constraints.each().enumerate() {
+        let (key, action) = pair(constraint.value);
+        constraint.get("maxSkew").at_least(1, "must be greater than zero");
+        constraint.get("topologyKey").require_that("can not be empty");
+        constraint.get("whenUnsatisfiable").one_of(&["DoNotSchedule", "ScheduleAnyway"]);
+        if last.get(&(key, action)) != Some(&index) {
+            let shown = format!("{{{key}, {action}}}").into();
+            constraint.get("{topologyKey, whenUnsatisfiable}").report(
+                ErrorType::Duplicate,
+                Some(&shown),
+                &"",
+            );
+        }
+        if let Some(domains) = constraint.given("minDomains") {
+            domains.at_least(1, "must be greater than zero");
+            if action != "DoNotSchedule" {
+                domains.invalid(format_args!(
+                    "can only use minDomains if whenUnsatisfiable=DoNotSchedule, not {action}"
+                ));
+            }
+        }
+        constraint.get("nodeAffinityPolicy").one_of(&["Honor", "Ignore"]);
+        constraint.get("nodeTaintsPolicy").one_of(&["Honor", "Ignore"]);
+        constraint.unless_stored(Tightened::SpreadSelector, || {
+            label_keys(&constraint, "matchLabelKeys");
+            repeated_label_keys(&constraint);
+            selector::labels(&constraint.get("labelSelector"));
+        });
+    }
+}
