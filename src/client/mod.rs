@@ -5,10 +5,8 @@ mod credentials;
 mod exec;
 mod kubeconfig;
 mod transport;
-mod uid;
 pub(crate) mod webhook;
 
 pub(crate) use credentials::Credentials;
 pub(crate) use kubeconfig::{decode_bytes, read_kubeconfig};
 pub(crate) use transport::{Server, Transport, transport};
-pub(crate) use uid::new_uid;

@@ -2,7 +2,7 @@
 
 use crate::admission::{Attributes, Operation, Phase, Undecided};
 use crate::api::{ApiType, Catalog};
-use crate::object::{GroupVersionKind, Text, Value};
+use crate::object::{GroupVersionKind, Text, Value, new_uid};
 
 /// Leaves the request as kube-apiserver would hand it to its chain, and returns the object's type if it is known.
 pub(super) fn complete(
@@ -36,8 +36,7 @@ pub(super) fn complete(
         request.options = default_options(request);
     }
     if request.uid.is_empty() {
-        let uid = uuid::Builder::from_random_bytes(fastrand::u128(..).to_ne_bytes()).into_uuid();
-        request.uid = Text::new(uid.hyphenated().encode_lower(&mut uuid::Uuid::encode_buffer()));
+        request.uid = new_uid();
     }
     Ok(api_type.cloned())
 }

@@ -14,6 +14,7 @@ pub(crate) mod secret;
 mod selector;
 mod size;
 pub(crate) mod syntax;
+mod uid;
 mod value;
 mod visible;
 
@@ -25,6 +26,7 @@ pub use quantity::{Quantity, QuantityError};
 pub(crate) use quote::quote;
 pub use selector::{Selector, SelectorError};
 pub(crate) use size::{Growth, MAX_DEFAULTED_BYTES, MAX_GROWN_BYTES, Outgrown};
+pub(crate) use uid::new_uid;
 pub use value::{List, Text, Value};
 pub(crate) use visible::{visible, visible_json};
 

@@ -30,7 +30,7 @@ use opentelemetry_sdk::trace::SdkTracerProvider;
 
 use self::log_queue::LogQueue;
 use crate::admission::Decorator;
-use crate::client::new_uid;
+use crate::object::new_uid;
 
 /// How long the last export may hold up the exit.
 const FLUSH_TIMEOUT: Duration = Duration::from_secs(3);
@@ -117,7 +117,7 @@ fn resource() -> Resource {
         resource = resource.with_service_name("admitd");
     }
     if detected.get(&"service.instance.id".into()).is_none() {
-        resource = resource.with_attribute(KeyValue::new("service.instance.id", new_uid()));
+        resource = resource.with_attribute(KeyValue::new("service.instance.id", new_uid().to_string()));
     }
     resource.build()
 }

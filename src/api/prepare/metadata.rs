@@ -2,7 +2,7 @@
 
 use super::restore;
 use crate::api::defaults::{now, set};
-use crate::object::{Text, Value};
+use crate::object::{Text, Value, new_uid};
 
 /// Without vowels and look-alikes, so that a suffix spells no word.
 const SUFFIX_ALPHABET: &[u8] = b"bcdfghjklmnpqrstvwxz2456789";
@@ -11,8 +11,7 @@ const MAX_PREFIX_LENGTH: usize = 63 - SUFFIX_LENGTH;
 
 pub(super) fn fill_new(object: &mut Value) {
     let metadata = &mut object["metadata"];
-    let uid = uuid::Builder::from_random_bytes(fastrand::u128(..).to_ne_bytes()).into_uuid();
-    metadata["uid"] = Text::new(uid.hyphenated().encode_lower(&mut uuid::Uuid::encode_buffer())).into();
+    metadata["uid"] = new_uid().into();
     metadata["creationTimestamp"] = now();
     let prefix = metadata["generateName"].text();
     if metadata["name"].text().is_empty() && !prefix.is_empty() {

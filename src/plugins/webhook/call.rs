@@ -9,9 +9,8 @@ use super::reply::Reply;
 use super::review;
 use super::settings::WebhookSettings;
 use crate::admission::{Attributes, Context, Status, Undecided};
-use crate::client::new_uid;
 use crate::client::webhook::{CallOrigin, Users};
-use crate::object::{Value, quote};
+use crate::object::{Value, new_uid, quote};
 use crate::rules::conversion::ConversionFailure;
 use crate::rules::matcher::Matched;
 
@@ -56,7 +55,7 @@ impl Caller {
             || Failure::call(400, "webhook does not accept known AdmissionReview versions (v1, v1beta1)");
         let version = hook.version.ok_or_else(unknown)?;
         // A webhook may keep its answers by uid, so a reinvocation must not look like a repeat.
-        let uid = new_uid();
+        let uid = new_uid().to_string();
         let objects = call.objects.as_ref().map_err(|cause| Failure::call(500, cause))?;
         let review = review::write(version, &uid, request, &call.matched, objects, call.dry_run);
         let line = hook.line.get_or_init(|| Line::open(hook.endpoint.as_ref()?, &self.users, &self.settings));

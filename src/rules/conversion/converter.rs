@@ -6,9 +6,8 @@ use std::time::Duration;
 use super::review::Review;
 use super::webhooks::{Route, Webhook, Webhooks};
 use crate::admission::{Attributes, Context, Undecided};
-use crate::client::new_uid;
 use crate::client::webhook::CallOrigin;
-use crate::object::{GroupVersionKind, Value, quote};
+use crate::object::{GroupVersionKind, Value, new_uid, quote};
 use crate::rules::matcher::{ConversionError, Matched};
 use crate::state::Store;
 use crate::state::kind::GroupKind;
@@ -115,7 +114,7 @@ impl Conversions<'_> {
     async fn call(&self, webhook: &Webhook, object: &Value, to: &GroupVersionKind) -> Result<Value, String> {
         let version = webhook.review_version().ok_or("failed: no supported conversion review versions")?;
         let client = webhook.client(&*self.converter.route).map_err(|cause| format!("failed: {cause}"))?;
-        let uid = new_uid();
+        let uid = new_uid().to_string();
         let review = Review { version, uid: &uid, object, to };
         let reply = client.post(review.to_json().into(), TIMEOUT, &self.origin).await;
         review.read(&reply.map_err(|error| format!("failed: Post {}: {error}", quote(client.url())))?)
