@@ -5,15 +5,11 @@ use std::sync::Arc;
 use rustls::crypto::CryptoProvider;
 use rustls::crypto::hash::HashAlgorithm;
 
-/// The provider that the program installed, or else ring's, which is then installed for kube and tonic too.
+/// The provider that the program installed, or else AWS-LC's, which is then installed for tonic too.
 pub(crate) fn provider() -> Arc<CryptoProvider> {
     CryptoProvider::get_default().cloned().unwrap_or_else(|| {
-        #[expect(
-            deprecated,
-            reason = "ring lacks post-quantum key exchange, but builds with only a C compiler"
-        )]
-        let ring = rustls::crypto::ring::default_provider();
-        ring.clone().install_default().map_or_else(|installed| installed, |()| Arc::new(ring))
+        let own = rustls::crypto::aws_lc_rs::default_provider();
+        own.clone().install_default().map_or_else(|installed| installed, |()| Arc::new(own))
     })
 }
 

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use opentelemetry_otlp::{MetricExporter, SpanExporter, WithExportConfig, WithHttpConfig, WithTonicConfig};
+use opentelemetry_otlp::{
+    MetricExporter, Protocol, SpanExporter, WithExportConfig, WithHttpConfig, WithTonicConfig,
+};
 
 use super::collector::{HttpCollector, TlsFiles};
 
@@ -16,13 +18,17 @@ macro_rules! exporter {
         let files = TlsFiles::named_by(|name| setting($signal, name, variable));
         let built = match transport($signal, variable)? {
             None => return Ok(None),
-            Some(Transport::Grpc { tls: false }) => builder.with_tonic().build(),
-            Some(Transport::Grpc { tls: true }) => {
-                builder.with_tonic().with_tls_config(files.for_grpc().map_err(failed)?).build()
+            Some(Transport::Grpc { tls: false }) => {
+                builder.with_tonic().with_protocol(Protocol::Grpc).build()
             }
-            Some(Transport::Http { url, timeout }) => {
+            Some(Transport::Grpc { tls: true }) => builder
+                .with_tonic()
+                .with_protocol(Protocol::Grpc)
+                .with_tls_config(files.for_grpc().map_err(failed)?)
+                .build(),
+            Some(Transport::Http { protocol, url, timeout }) => {
                 let client = HttpCollector::new(&files, timeout).map_err(failed)?;
-                let builder = builder.with_http().with_protocol(opentelemetry_otlp::Protocol::HttpBinary);
+                let builder = builder.with_http().with_protocol(protocol);
                 builder.with_endpoint(url).with_http_client(client).build()
             }
         };
@@ -51,7 +57,7 @@ fn setting(signal: &str, name: &str, variable: impl Fn(&str) -> Option<String>) 
 #[derive(Debug, PartialEq)]
 enum Transport {
     Grpc { tls: bool },
-    Http { url: String, timeout: Duration },
+    Http { protocol: Protocol, url: String, timeout: Duration },
 }
 
 /// None unless a variable asks for the signal: admitd does not call a default address of its own accord.
@@ -80,14 +86,15 @@ fn transport(signal: &str, variable: impl Fn(&str) -> Option<String>) -> Result<
         _ => format!("{}/v1/{}", root.unwrap_or("http://localhost:4318"), signal.to_lowercase()),
     };
     let timeout = setting("TIMEOUT").and_then(|millis| millis.parse().ok()).unwrap_or(DEFAULT_TIMEOUT_MILLIS);
-    let http = Transport::Http { url, timeout: Duration::from_millis(timeout) };
+    let http = |protocol| Transport::Http { protocol, url, timeout: Duration::from_millis(timeout) };
     match setting("PROTOCOL").map(|protocol| protocol.to_lowercase()).as_deref() {
-        None => Ok(Some(if looks_like_http { http } else { grpc })),
+        None => Ok(Some(if looks_like_http { http(Protocol::HttpBinary) } else { grpc })),
         Some("grpc") => Ok(Some(grpc)),
-        Some("http/protobuf") => Ok(Some(http)),
-        Some(other) => {
-            Err(format!("OTEL_EXPORTER_OTLP_PROTOCOL: expected grpc or http/protobuf, found {other:?}"))
-        }
+        Some("http/protobuf") => Ok(Some(http(Protocol::HttpBinary))),
+        Some("http/json") => Ok(Some(http(Protocol::HttpJson))),
+        Some(other) => Err(format!(
+            "OTEL_EXPORTER_OTLP_PROTOCOL: expected grpc, http/protobuf or http/json, found {other:?}"
+        )),
     }
 }
 
@@ -115,7 +122,11 @@ mod tests {
         let endpoint = ("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", "http://collector:4318/");
         assert_eq!(
             traces(&[endpoint]),
-            Ok(Some(Transport::Http { url: endpoint.1.into(), timeout: Duration::from_secs(10) }))
+            Ok(Some(Transport::Http {
+                protocol: Protocol::HttpBinary,
+                url: endpoint.1.into(),
+                timeout: Duration::from_secs(10)
+            }))
         );
         assert_eq!(
             traces(&[endpoint, ("OTEL_EXPORTER_OTLP_PROTOCOL", "grpc")]),

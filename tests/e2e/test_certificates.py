@@ -18,6 +18,8 @@ KINDS = {
     "usual": {},
     "version 1": {"version_1": True},
     "marked as an authority": {"is_ca": True},
+    "P-521": {"key": P521, "digest": "sha512"},
+    "P-256 with SHA-512": {"digest": "sha512"},
 }
 
 

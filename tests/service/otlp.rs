@@ -77,3 +77,18 @@ async fn an_address_without_a_scheme_gets_the_systems_roots_and_a_given_instance
     let variables = [("SSL_CERT_FILE", "ca.crt"), ("OTEL_RESOURCE_ATTRIBUTES", "service.instance.id=pod-7")];
     assert!(instance(&exported(&variables).await.body()[FRAME_HEADER..]).contains("pod-7"));
 }
+
+#[tokio::test]
+async fn json_and_gzip_are_sent_when_asked_for() {
+    let authority = ("OTEL_EXPORTER_OTLP_CERTIFICATE", "ca.crt");
+    let json = exported(&[authority, ("OTEL_EXPORTER_OTLP_PROTOCOL", "http/json")]).await;
+    assert!(serde_json::from_slice::<serde_json::Value>(json.body()).unwrap()["resourceMetrics"].is_array());
+    for (protocol, header) in [("grpc", "grpc-encoding"), ("http/protobuf", "content-encoding")] {
+        let variables = [
+            authority,
+            ("OTEL_EXPORTER_OTLP_PROTOCOL", protocol),
+            ("OTEL_EXPORTER_OTLP_COMPRESSION", "gzip"),
+        ];
+        assert_eq!(exported(&variables).await.headers()[header], "gzip");
+    }
+}

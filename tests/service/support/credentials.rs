@@ -45,7 +45,6 @@ impl Credentials {
     }
 }
 
-#[expect(deprecated, reason = "it is the provider that admitd is built with")]
 pub fn crypto() -> std::sync::Arc<rustls::crypto::CryptoProvider> {
-    rustls::crypto::ring::default_provider().into()
+    rustls::crypto::aws_lc_rs::default_provider().into()
 }
