@@ -157,7 +157,7 @@ impl DisabledFields {
         }
         let kind = api_type.kind.kind.as_str();
         for path in self.by_kind.get(kind).into_iter().flatten() {
-            if is_set(object, path) && !is_set(old_object, path) {
+            if is_set(object, path) && !is_in_use(old_object, path) {
                 drop_field(object, path);
             }
         }
@@ -168,6 +168,15 @@ impl DisabledFields {
         {
             object["spec"].remove("dataSourceRef");
         }
+    }
+}
+
+/// A sidecar's policy is older than the gate for other policies, and so is no use of that.
+fn is_in_use(old_object: &Value, path: &[Vec<&str>]) -> bool {
+    is_set(old_object, path) && {
+        let mut dropped = old_object.clone();
+        drop_field(&mut dropped, path);
+        dropped != *old_object
     }
 }
 

@@ -92,6 +92,12 @@ behaviours! {
     MoreValuesAreRequired since 36,
     /// The path of a RuntimeClass' toleration no longer has `tolerations` twice.
     RuntimeClassNamesTolerationsOnce since 35,
+    /// An empty name of a CSI driver is only called missing.
+    EmptyDriverNamesAreOnlyMissing since 35,
+    /// An update of a Job is not held to the labels that the API generated.
+    JobUpdatesSkipGeneratedLabels since 37,
+    /// A resize may change neither a container's claims nor its resize policy.
+    ResizeKeepsClaimsAndPolicies since 37,
     /// A toleration's operator `Lt` or `Gt` is refused as one that a gate would allow.
     TolerationsKnowComparisons since 35,
     /// An init container that is no sidecar may not ask to be restarted on a resize.

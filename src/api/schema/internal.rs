@@ -110,7 +110,8 @@ impl Printed<'_> {
             });
             return by_number.into_iter().try_for_each(|field| {
                 let (first, rest) = field.name.split_at(1);
-                self.member(&(first.to_uppercase() + rest), (self.value, id), field, map)
+                let shown = if field.name == "ip" { "IP".to_owned() } else { first.to_uppercase() + rest };
+                self.member(&shown, (self.value, id), field, map)
             });
         };
         for word in words.split(' ') {

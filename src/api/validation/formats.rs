@@ -1,6 +1,7 @@
 //! The forms of names and paths that only validation checks. As in [`syntax`], each returns its complaints.
 
 use super::Field;
+use crate::api::Behaviour;
 use crate::object::syntax;
 
 const SUBDOMAIN_PATTERN: &str = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*";
@@ -142,7 +143,9 @@ pub(super) fn domain_prefixed_path(field: &Field) {
 
 /// The name of a CSI driver, in which case does not count.
 pub(super) fn driver_name(field: &Field) {
-    field.require().max_bytes(63);
+    if field.require().max_bytes(63).is_null() && field.has(Behaviour::EmptyDriverNamesAreOnlyMissing) {
+        return;
+    }
     syntax::dns1123_subdomain(&field.text().to_lowercase())
         .iter()
         .for_each(|complaint| field.invalid(complaint));

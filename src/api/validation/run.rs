@@ -105,6 +105,12 @@ impl Field<'_, '_> {
         run.error_count() == 0
     }
 
+    /// Runs the checks of a field, unless the stored object has that field, with whatever value.
+    pub(super) fn unless_in_use(&self, rule: Tightened, checks: impl FnOnce()) {
+        self.unless_stored(rule, checks);
+        self.run.broken.set(self.run.broken.get() | 1 << rule as u32);
+    }
+
     /// Runs the checks of a rule, unless the stored object breaks it too.
     pub(super) fn unless_stored(&self, rule: Tightened, checks: impl FnOnce()) {
         let bit = 1 << rule as u32;

@@ -34,7 +34,10 @@ fn port(entry: &Field) {
         (_, None) => {}
         (Some(start), Some(end)) => {
             if end < start {
-                last.invalid_as(start, "must be greater than or equal to `port`");
+                last.invalid_as(
+                    if last.is_declared() { end } else { start },
+                    "must be greater than or equal to `port`",
+                );
             }
             last.port();
         }

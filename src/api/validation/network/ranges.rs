@@ -36,7 +36,7 @@ fn service_cidr(object: &Field, old: &Value) {
         }
         addresses.push(cidr.address);
     }
-    if ranges.items().len() == 2 && !address::is_dual_stack(&addresses) {
+    if addresses.len() == 2 && !address::is_dual_stack(&addresses) {
         ranges.invalid(
             "may specify no more than one IP for each IP family, i.e 192.168.0.0/24 and 2001:db8::/64",
         );

@@ -86,6 +86,9 @@ pub(super) fn validate(spec: &Field, old: &Value) {
         ["clusterIPs", "ipFamilies", "ipFamilyPolicy"]
             .iter()
             .for_each(|name| spec.get(name).forbid(NOT_FOR_NAMES));
+        if spec["clusterIPs"].is_null() {
+            spec.get("clusterIP").under(spec, "clusterIPs").forbid(NOT_FOR_NAMES);
+        }
         let name = spec.get("externalName");
         match name.text().strip_suffix('.').unwrap_or(name.text()) {
             "" => name.missing(""),

@@ -1,6 +1,7 @@
 //! The `resize` subresource, through which only the CPU and the memory of a Pod change.
 
 use super::MIRROR;
+use crate::api::Behaviour;
 use crate::api::prepare::qos_class;
 use crate::api::validation::resources::amount;
 use crate::api::validation::{Field, same};
@@ -72,7 +73,7 @@ fn same_containers(spec: &Field, old: &Value) {
 fn containers(spec: &Field, old: &Value) {
     for (container, old) in spec.get("containers").each().zip(old["containers"].items()) {
         nothing_removed(&container.get("resources"), &old["resources"], "");
-        if others_differ(&container["resources"], &old["resources"]) {
+        if changes_more(&container, old) {
             spec.forbidden("only cpu and memory resources are mutable");
         }
     }
@@ -86,7 +87,7 @@ fn containers(spec: &Field, old: &Value) {
             continue;
         }
         nothing_removed(&container.get("resources"), &old["resources"], "");
-        match others_differ(&container["resources"], &old["resources"]) {
+        match changes_more(&container, old) {
             true if all_resize => {
                 container
                     .forbidden("only cpu and memory resources for init or sidecar containers are mutable");
@@ -110,6 +111,13 @@ fn nothing_removed(resources: &Field, old: &Value, level: &str) {
             resources.get(side).forbidden(format_args!("{level}resource {side} cannot be removed"));
         }
     }
+}
+
+fn changes_more(container: &Field, old: &Value) -> bool {
+    let is_stricter = container.has(Behaviour::ResizeKeepsClaimsAndPolicies);
+    let others = container["resizePolicy"] != old["resizePolicy"]
+        || container["resources"]["claims"] != old["resources"]["claims"];
+    others_differ(&container["resources"], &old["resources"]) || is_stricter && others
 }
 
 /// Whether anything differs besides CPU and memory.

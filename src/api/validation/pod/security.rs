@@ -31,10 +31,13 @@ pub(super) fn of_pod(spec: &Field) {
     context.get("fsGroupChangePolicy").one_of(&["Always", "OnRootMismatch"]);
     context.get("supplementalGroupsPolicy").one_of(&["Merge", "Strict"]);
     if let Some(policy) = context.given("seLinuxChangePolicy") {
-        if policy.enabled("SELinuxMount") {
+        let is_known = policy.passes(|| {
+            if !policy.enabled("SELinuxMount") {
+                policy.unless_in_use(Tightened::SeLinuxChangePolicy, || policy.one_of(&["Recursive"]));
+            }
+        });
+        if is_known {
             policy.one_of(&["MountOption", "Recursive"]);
-        } else {
-            policy.unless_stored(Tightened::SeLinuxChangePolicy, || policy.one_of(&["Recursive"]));
         }
     }
 }

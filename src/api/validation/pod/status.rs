@@ -34,9 +34,15 @@ pub(super) fn validate(pod: &Field, old_pod: &Value) {
     status.get("qosClass").immutable(&old["qosClass"]);
     for (statuses, containers) in STATUS_LISTS {
         stay_terminated(&status.get(statuses), &old[statuses], spec, containers);
-        status.get(statuses).each().for_each(|container| user(&container.at("user.linux"), spec));
+        for container in status.get(statuses).each() {
+            user(&container.at("user.linux"), spec);
+            devices(&container.get("allocatedResourcesStatus"), containers == "ephemeralContainers");
+        }
     }
     claims(&status.get("resourceClaimStatuses"), spec);
+    if let Some(claim) = status.given("extendedResourceClaimStatus") {
+        extended_claim(&claim, spec);
+    }
     addresses(&status.get("podIPs"), "core.v1.PodIP");
     let hosts = status.get("hostIPs");
     if hosts.each().next().is_some_and(|first| first["ip"].text() != status["hostIP"].text()) {
@@ -77,6 +83,35 @@ fn user(user: &Field, spec: &Value) {
     security::id(&user.get("uid"));
     security::id(&user.get("gid"));
     user.get("supplementalGroups").each().for_each(|group| security::id(&group));
+}
+
+fn devices(allocations: &Field, is_ephemeral: bool) {
+    if is_ephemeral {
+        return allocations.forbid("must not be specified in container status");
+    }
+    for allocation in allocations.each() {
+        let mut ids = HashSet::default();
+        for device in allocation.get("resources").each() {
+            device.get("health").or_empty().one_of(&["Healthy", "Unhealthy", "Unknown"]);
+            device.get("resourceID").unique(&mut ids);
+        }
+    }
+}
+
+fn extended_claim(claim: &Field, spec: &Value) {
+    let containers = spec["containers"].items().iter().chain(spec["initContainers"].items());
+    let names: HashSet<_> = containers.map(|container| container["name"].text()).collect();
+    for mapping in
+        claim.get("requestMappings").require_that("at least one request mapping is required").each()
+    {
+        if !names.contains(mapping["containerName"].text()) {
+            mapping.get("containerName").invalid(
+                "must match the name of an entry in spec.initContainers.name or spec.containers.name",
+            );
+        }
+        mapping.get("requestName").under(claim, "requestName").check(syntax::dns1123_label);
+    }
+    claim.get("resourceClaimName").require().check(syntax::dns1123_subdomain);
 }
 
 fn claims(statuses: &Field, spec: &Value) {

@@ -54,7 +54,9 @@ fn data_source(source: &Field) {
             .with(&source["kind"])
             .invalid("must be 'PersistentVolumeClaim' when referencing the default apiGroup");
     }
-    group.unless_stored(Tightened::DataSourceGroup, || _ = group.check(syntax::dns1123_subdomain));
+    if !group.is_null() {
+        group.unless_in_use(Tightened::DataSourceGroup, || _ = group.check(syntax::dns1123_subdomain));
+    }
     source.get("namespace").unless_empty().check(syntax::dns1123_label);
 }
 

@@ -83,10 +83,9 @@ fn node(node: &Field, old: &Value) {
 
 fn capacity(capacity: &Field, old: &Value) {
     let (topology, class) = (capacity.get("nodeTopology"), capacity.get("storageClassName"));
-    if old.is_null() {
-        selector::labels(&topology);
-        class.check(syntax::dns1123_subdomain);
-    } else {
+    selector::labels(&topology);
+    class.check(syntax::dns1123_subdomain);
+    if !old.is_null() {
         if *topology.value != old["nodeTopology"] {
             topology.invalid_selector("field is immutable");
         }

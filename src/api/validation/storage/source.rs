@@ -183,10 +183,12 @@ fn iscsi_name(field: &Field) {
         regex::Regex::new(&format!("^iqn.*{iqn}|^{iqn}|^eui.[[:alnum:]]{{16}}$|^naa.[[:alnum:]]{{32}}$")).ok()
     });
     if field.as_str().is_some_and(|name| FORM.as_ref().is_some_and(|form| !form.is_match(name))) {
+        let is_persistent =
+            matches!(field.run.api_type.kind.kind.as_str(), "PersistentVolume" | "VolumeAttachment");
         let has_prefix = ["iqn", "eui", "naa"].iter().any(|prefix| field.text().starts_with(prefix));
         field.invalid(format_args!(
             "must be valid format{}",
-            if has_prefix { "" } else { " starting with iqn, eui, or naa" }
+            if has_prefix || is_persistent { "" } else { " starting with iqn, eui, or naa" }
         ));
     }
 }

@@ -1,6 +1,7 @@
 //! Job.
 
 use super::{job_policy, job_status};
+use crate::api::Behaviour;
 use crate::api::defaults::set;
 use crate::api::validation::{Field, Rules, Tightened, formats, pod, same, selector};
 use crate::object::{Selector, Value, syntax};
@@ -13,10 +14,12 @@ const MAX_INDEXES: i64 = 100_000;
 
 fn validate(job: &Field, old: &Value) {
     let spec = job.get("spec");
-    job.unless_stored(Tightened::GeneratedLabels, || {
-        generated_selector(job);
-        host_names(job);
-    });
+    if old.is_null() || !job.has(Behaviour::JobUpdatesSkipGeneratedLabels) {
+        job.unless_stored(Tightened::GeneratedLabels, || {
+            generated_selector(job);
+            host_names(job);
+        });
+    }
     spec_without_selector(&spec);
     let selector = spec.get("selector");
     selector.or_missing();
