@@ -9,6 +9,9 @@ defaults:
   - PersistentVolumeClaimResize
   - RuntimeClass
   - DefaultIngressClass
+  - PodTopologyLabels
+  - NodeDeclaredFeatureValidator
+  - PodResizeValidator
   - MutatingAdmissionWebhook
   - ValidatingAdmissionWebhook
   - ResourceQuota
@@ -32,6 +35,11 @@ plugins:
   RuntimeClass: [node.k8s.io/runtimeclasses get list watch]
   DefaultIngressClass: [networking.k8s.io/ingressclasses]
   PodTopologyLabels: [/nodes]
+  NodeDeclaredFeatureValidator: [/nodes]
+  PodResizeValidator: [/nodes]
+  # These two read only with the gate GenericWorkload, so they are not among the defaults.
+  PodGroupWorkloadExists: [scheduling.k8s.io/workloads get list watch]
+  JobValidation: [scheduling.k8s.io/podgroups]
   MutatingAdmissionWebhook: [admissionregistration.k8s.io/mutatingwebhookconfigurations]
   ValidatingAdmissionWebhook: [admissionregistration.k8s.io/validatingwebhookconfigurations]
-  ResourceQuota: [/resourcequotas]
+  ResourceQuota: [/resourcequotas, resource.k8s.io/deviceclasses, resource.k8s.io/resourceclaims list, /pods get]

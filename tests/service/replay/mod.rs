@@ -64,6 +64,22 @@ async fn every_recording_gets_its_recorded_decisions() {
     assert!(faults.is_empty(), "{} of {} failed:\n{}", faults.len(), results.len(), faults.join("\n"));
 }
 
+/// The first release's `admitd snapshot` wrote the file from this scenario's cluster, and it names no version.
+#[tokio::test]
+async fn a_snapshot_of_the_first_release_still_means_1_34() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance");
+    let snapshot = folder.join("first-release-snapshot.yaml");
+    let server = Launch::new().flag(format!("--state={}", snapshot.display())).start().await;
+    let recording = fs::read(folder.join("cases/pod-security-releases.json")).unwrap();
+    let recording: Value = serde_json::from_slice(&recording).unwrap();
+    let cases = recording["cases"].as_array().unwrap();
+    for case in cases {
+        let decision = decide(&server, Mode::Review, case["request"].clone()).await.unwrap();
+        assert_eq!(judge::judge(case, &decision, &Value::Null), Ok(()), "{}", case["name"]);
+    }
+    assert!(!cases.is_empty());
+}
+
 pub fn stem(path: &Path) -> &str {
     path.file_stem().unwrap().to_str().unwrap()
 }
