@@ -17,6 +17,7 @@ mod overload;
 mod plugin_authors;
 mod pod_plugins;
 mod policies;
+mod releases;
 mod replay;
 mod rpcs;
 mod secrets;

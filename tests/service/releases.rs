@@ -78,7 +78,8 @@ impl Cluster {
 async fn an_upgrade_brings_new_plugins_and_what_they_read() {
     let cluster = Cluster::start(Some("34")).await;
     // 1.35 has removed this gate.
-    let server = cluster.launch().flag("--feature-gates=UserNamespacesPodSecurityStandards=true").start().await;
+    let server =
+        cluster.launch().flag("--feature-gates=UserNamespacesPodSecurityStandards=true").start().await;
     assert!(reports(&server, "1.34", "cluster").await);
     assert!(!copies_the_zone(&server).await);
 
@@ -135,7 +136,10 @@ async fn a_snapshot_keeps_its_clusters_version() {
 async fn what_a_release_lacks_is_refused_by_name() {
     for (flag, cause) in [
         ("--kubernetes-version=1.33", "the valid ones are 1.34, 1.35, 1.36, 1.37 and latest"),
-        ("--enable-admission-plugins=PodResizeValidator", r#"Kubernetes 1.34 has no admission plugin "PodResizeValidator""#),
+        (
+            "--enable-admission-plugins=PodResizeValidator",
+            r#"Kubernetes 1.34 has no admission plugin "PodResizeValidator""#,
+        ),
         ("--feature-gates=NodeDeclaredFeatures=true", "unrecognized feature gate: NodeDeclaredFeatures"),
     ] {
         let refusal = Launch::new().flag(flag).refusal().await;
@@ -158,6 +162,10 @@ fn each_release_lists_the_plugins_of_its_kube_apiserver() {
         let output = admitd().args(["plugins", &format!("--kubernetes-version={version}")]).output().unwrap();
         let table = String::from_utf8(output.stdout).unwrap();
         let rows = table.lines().skip(1).map(|row| Vec::from_iter(row.split_whitespace()));
-        assert_eq!(rows.map(|row| format!("{} {}", row[1], row[3])).collect::<BTreeSet<_>>(), wanted, "{version}");
+        assert_eq!(
+            rows.map(|row| format!("{} {}", row[1], row[3])).collect::<BTreeSet<_>>(),
+            wanted,
+            "{version}"
+        );
     }
 }
