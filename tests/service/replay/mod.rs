@@ -4,6 +4,7 @@
 //! A case that later releases answer alike is replayed in full where it was recorded, and once more on the
 //! newest release. `RELEASES=all` replays every case in every mode on every release.
 
+mod coverage;
 mod judge;
 mod stored;
 
@@ -14,7 +15,7 @@ use admitd::KubernetesVersion;
 use futures::StreamExt;
 use serde_json::Value;
 
-use crate::support::{Launch, Server, WebhookServer, admitd, proto};
+use crate::support::{Launch, Server, WebhookServer, proto};
 
 #[derive(Clone, Copy, Debug)]
 enum Mode {
@@ -82,18 +83,6 @@ async fn a_snapshot_of_the_first_release_still_means_1_34() {
 
 pub fn stem(path: &Path) -> &str {
     path.file_stem().unwrap().to_str().unwrap()
-}
-
-#[test]
-fn every_plugin_has_a_recording_that_names_it() {
-    let named =
-        |path: PathBuf| stem(&path).replace('-', "") + &fs::read_to_string(path).unwrap().to_lowercase();
-    let texts: Vec<_> = recordings().map(named).collect();
-    let table = String::from_utf8(admitd().arg("plugins").output().unwrap().stdout).unwrap();
-    let plugins = table.lines().skip(1).map(|row| row.split_whitespace().nth(1).unwrap());
-    let lacking = plugins.filter(|name| !texts.iter().any(|text| text.contains(&name.to_lowercase())));
-    // The recorder has no backend for it; webhooks/image_policy.rs has its tests.
-    assert_eq!(Vec::from_iter(lacking), ["ImagePolicyWebhook"]);
 }
 
 async fn start(recording: &Value, release: KubernetesVersion) -> Server {

@@ -15,14 +15,19 @@ pub struct Part {
     pub cases: BTreeSet<String>,
 }
 
-/// The files of one release's own folder. `RECORDINGS=webhook,priority` keeps those whose names start so.
-pub fn files(release: KubernetesVersion) -> impl Iterator<Item = PathBuf> {
+/// The files of one release's own folder.
+pub fn every_file(release: KubernetesVersion) -> impl Iterator<Item = PathBuf> {
     let folder = if release == KubernetesVersion::default() { "cases".into() } else { release.to_string() };
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance").join(folder);
+    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path())
+}
+
+/// The same, but `RECORDINGS=webhook,priority` keeps only those whose names start so.
+pub fn files(release: KubernetesVersion) -> impl Iterator<Item = PathBuf> {
     let prefixes = std::env::var("RECORDINGS").unwrap_or_default();
     let wanted =
         move |path: &PathBuf| prefixes.split(',').any(|prefix| super::stem(path).starts_with(prefix));
-    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(wanted)
+    every_file(release).filter(wanted)
 }
 
 /// Every case of a release, each in the newest file that has it.
