@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Attributes, Context};
+use super::{Attributes, Context, Decision};
 use crate::object::secret::is_secret;
 use crate::object::{Text, Value};
 
@@ -48,6 +48,14 @@ impl Exposure {
         };
         let quotes_object = self.reaches_object(request) && !QUOTE_ONLY_NAMES.contains(&plugin);
         !self.shows_messages && (quotes_object || self.readers.iter().any(is_writer))
+    }
+}
+
+impl Decision {
+    /// Each warning, after the plugin that gave it.
+    pub(crate) fn warnings_by_plugin(&self) -> Vec<(Text, String)> {
+        let plugins = self.exposure.warned_by.iter().cloned().chain(std::iter::repeat(Text::default()));
+        plugins.zip(self.warnings.iter().cloned()).collect()
     }
 }
 

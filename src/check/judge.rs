@@ -121,9 +121,8 @@ impl Judge {
         judgement.holds_secret = decision.holds_secret();
         decision.mask_secrets();
         settle_generated_name(&mut decision);
-        let Decision {
-            request, mut denials, warnings, audit_annotations, steps, findings, policy_runs, ..
-        } = decision;
+        let warnings = decision.warnings_by_plugin();
+        let Decision { request, mut denials, audit_annotations, steps, findings, policy_runs, .. } = decision;
         if let Some(first) = denials.iter().position(is_missing_namespace) {
             // All that later plugins find may follow from this.
             denials.truncate(first + 1);

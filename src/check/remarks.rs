@@ -2,12 +2,14 @@
 
 use super::judge::Author;
 use super::judgement::{Remark, Violation, is_validation};
-use crate::admission::Denial;
+use crate::admission::{API_VALIDATION, Denial};
 use crate::api::Findings;
+use crate::object::Text;
 
+/// Each warning comes after the plugin that gave it.
 pub(super) fn sort(
     denials: Vec<Denial>,
-    warnings: Vec<String>,
+    warnings: Vec<(Text, String)>,
     findings: &Findings,
     author: Author,
 ) -> (Vec<Violation>, Vec<Remark>) {
@@ -16,11 +18,8 @@ pub(super) fn sort(
     let mut advice: Vec<_> = findings.warnings.iter().map(|it| Remark::about(&it.path, &it.text)).collect();
 
     // A reply has room for few warnings, and cuts them short. The findings are whole, and take their place.
-    let is_finding = |warning: &String| {
-        let mut all = unknown.iter().chain(&errors).chain(&advice);
-        all.any(|found| found.message.replace(char::is_control, " ").starts_with(warning))
-    };
-    let others: Vec<_> = warnings.into_iter().filter(|it| !is_finding(it)).map(Remark::new).collect();
+    let others = warnings.into_iter().filter(|(plugin, _)| plugin != API_VALIDATION);
+    let others: Vec<_> = others.map(|(_, warning)| Remark::new(warning)).collect();
 
     let is_reported = matches!(author, Author::Controller { owner_is_invalid: true, .. });
     if is_reported {

@@ -1,6 +1,7 @@
 //! `--coverage`: which policies, match conditions and validations the cases have made both pass and fail.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -10,9 +11,9 @@ use crate::object::{Text, Value};
 use crate::state::kind::{MUTATING_POLICY, VALIDATING_POLICY};
 use crate::state::{Kind, Origin, Store, Stored};
 
-/// By the place of the policy, which is the same whichever suite loads it.
+/// By the place and title of the policy, which are the same whichever suite loads it.
 #[derive(Default)]
-pub(super) struct Coverage(BTreeMap<(String, usize), Policy>);
+pub(super) struct Coverage(BTreeMap<(PathBuf, usize, String), Policy>);
 
 struct Policy {
     place: String,
@@ -57,7 +58,7 @@ impl Coverage {
         let Origin::File { path, line, .. } = stored.origin() else { return None };
         let file = path.canonicalize().unwrap_or_else(|_| path.to_path_buf());
         let unseen = |field: &str| vec![Seen::default(); stored["spec"][field].items().len()];
-        Some(self.0.entry((file.to_string_lossy().into(), *line)).or_insert_with(|| Policy {
+        Some(self.0.entry((file, *line, title(&stored))).or_insert_with(|| Policy {
             place: stored.origin().to_string(),
             stored: stored.clone(),
             whole: Seen::default(),
@@ -102,7 +103,7 @@ impl Coverage {
                     (false, true) => yes.to_owned(),
                     (false, false) => format!("{yes} or {no}"),
                 };
-                let name = format!("{} {}", policy.stored["kind"].text(), policy.stored.name());
+                let name = title(&policy.stored);
                 gaps.push(Gap { place: policy.place.clone(), policy: name, part, never });
             };
             let spec = &policy.stored["spec"];
@@ -147,6 +148,10 @@ impl Policy {
         }
         self.whole.note(run.failures.is_empty());
     }
+}
+
+fn title(policy: &Value) -> String {
+    format!("{} {}", policy["kind"].text(), policy.name())
 }
 
 /// The start of its expression, on one line.

@@ -116,11 +116,11 @@ fn coverage_names_what_has_not_gone_both_ways() {
     let gaps =
         Vec::from_iter(done.out.lines().filter_map(|line| Some(line.split_once("AdmissionPolicy ")?.1)));
     let expected = [
+        "label: never changed an object",
+        "label, match condition large: never true",
         "mode: never failed",
         "mode, match condition not-system: never false",
         "mode, validation 0 (object.data.mode == 'fast'): never failed",
-        "label: never changed an object",
-        "label, match condition large: never true",
     ];
     assert_eq!((done.code, gaps), (0, expected.to_vec()));
 }
