@@ -34,6 +34,8 @@ impl Release {
         Libraries {
             list_extensions: age == Age::Stored || self.has(Behaviour::NewExpressionsUseListExtensions),
             includes: age == Age::Stored && self.has(Behaviour::StoredExpressionsUseIncludes),
+            // State files that have them must still load.
+            quoted_fields: age == Age::Stored || self.has(Behaviour::CelTakesQuotedFields),
             strict_arguments: self.has(Behaviour::CelChecksArguments),
             label_lengths_in_bytes: self.has(Behaviour::LabelLimitsInBytes),
         }

@@ -61,6 +61,8 @@ pub(crate) struct Libraries {
     /// cel-go's `distinct`, `flatten`, `lists.range`, `reverse`, `slice`, `sort` and `sortBy`.
     pub(crate) list_extensions: bool,
     pub(crate) includes: bool,
+    /// A field name in backticks.
+    pub(crate) quoted_fields: bool,
     /// What cel-go mended by 0.29: a search for the empty string and a time zone check their offsets, and an
     /// integer is no duration. The estimate of `matches(text, pattern)` reckons with its arguments too.
     pub(crate) strict_arguments: bool,

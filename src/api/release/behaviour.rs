@@ -51,6 +51,8 @@ behaviours! {
     StoredExpressionsUseIncludes since 37,
     /// A search for the empty string and a time zone check their offsets, and `duration` takes no integer.
     CelChecksArguments since 37,
+    /// A field name may stand in backticks, as from cel-go 0.28.
+    CelTakesQuotedFields since 37,
 
     // Custom resources and the configuration of admission.
 

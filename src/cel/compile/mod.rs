@@ -80,8 +80,10 @@ fn translate(
     variables: &Variables,
     purpose: Purpose,
 ) -> Result<(Plan, Option<CompileError>), CompileError> {
-    let parser =
-        cel::Env::default().parser().enable_ident_escape_syntax(true).max_recursion_depth(MAX_PARSER_DEPTH);
+    let parser = cel::Env::default()
+        .parser()
+        .enable_ident_escape_syntax(environment.libraries.quoted_fields)
+        .max_recursion_depth(MAX_PARSER_DEPTH);
     let (tree, positions) = parser.parse_with_source_info(source).map_err(mistakes::syntax_error)?;
     let mut compiler = Compiler {
         environment,

@@ -20,6 +20,7 @@ const NAMES: [&str; 3] = ["object", "oldObject", "params"];
 const LIBRARIES: Libraries = Libraries {
     list_extensions: true,
     includes: false,
+    quoted_fields: true,
     strict_arguments: false,
     label_lengths_in_bytes: false,
 };
