@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
 use admitd::KubernetesVersion;
+use axum::body::Body;
 use axum::http::{StatusCode, Uri};
 use serde_json::{Value, json};
 
@@ -44,15 +45,15 @@ impl Cluster {
         let answer = move |uri: Uri| async move {
             let Some(minor) = *current.lock().unwrap() else { return Err(StatusCode::SERVICE_UNAVAILABLE) };
             if uri.query().is_some_and(|query| query.contains("watch=")) {
-                std::future::pending::<()>().await;
+                return Ok(Body::from_stream(futures::stream::pending::<std::io::Result<String>>()));
             }
             let items = match uri.path() {
-                "/version" => return Ok(json!({"major": "1", "minor": minor}).to_string()),
+                "/version" => return Ok(json!({"major": "1", "minor": minor}).to_string().into()),
                 "/api/v1/namespaces" => vec![namespace("default")],
                 "/api/v1/nodes" => vec![node()],
                 _ => Vec::new(),
             };
-            Ok(json!({"metadata": {"resourceVersion": "1"}, "items": items}).to_string())
+            Ok(json!({"metadata": {"resourceVersion": "1"}, "items": items}).to_string().into())
         };
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let kubeconfig = json!({

@@ -123,6 +123,7 @@ fn others(group: &str, name: &str) -> Fields {
         ("networking", "IngressClassParametersReference") => &[("scope", r#""Cluster""#)],
         ("networking", "NetworkPolicyPort") => &[TCP],
         ("rbac", "RoleRef") => &[("apiGroup", r#""rbac.authorization.k8s.io""#)],
+        ("resource", "NodeAllocatableResourceMapping") => &[("allocationMultiplier", r#""1""#)],
         ("scheduling", "PriorityClass") => &[("preemptionPolicy", r#""PreemptLowerPriority""#)],
         ("storage", "StorageClass") => {
             &[("reclaimPolicy", r#""Delete""#), ("volumeBindingMode", r#""Immediate""#)]
