@@ -130,7 +130,12 @@ impl fmt::Display for Type {
     }
 }
 
-/// Types with commas between them.
+/// Types with commas between them, named as cel-go names them in a signature.
 pub(super) fn listed(types: &[Type]) -> String {
-    types.iter().map(Type::to_string).collect::<Vec<_>>().join(", ")
+    let name = |it: &Type| match it.kind() {
+        Some(Kind::Timestamp) => "timestamp".to_owned(),
+        Some(Kind::Duration) => "duration".to_owned(),
+        _ => it.to_string(),
+    };
+    types.iter().map(name).collect::<Vec<_>>().join(", ")
 }
