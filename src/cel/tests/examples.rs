@@ -66,7 +66,7 @@ fn errors_have_the_words_of_kubernetes() {
 #[test]
 fn a_mistake_is_refused_with_its_position() {
     for (source, message) in [
-        ("true &&\n  'é' + objet", "2:9: undeclared reference to 'objet'"),
+        ("true &&\n  'é' == objet", "2:10: undeclared reference to 'objet'"),
         ("object.name.shout()", "1:18: undeclared reference to 'shout'"),
         ("size(1, 2)", "1:5: found no matching overload for 'size' applied to '(int, int)'"),
         ("variables.absent", "1:10: undefined field 'absent'"),
