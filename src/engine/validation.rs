@@ -36,6 +36,7 @@ impl Validation {
         if self == Self::Strict {
             return refuse(context, Status::unknown_fields(&request.kind, &unknown));
         }
+        context.enter(&Text::new_static(API_VALIDATION), Phase::Validate);
         unknown.iter().for_each(|field| context.warn(field.to_string()));
         Ok(())
     }
