@@ -2,11 +2,12 @@
 
 import json
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,6 +35,11 @@ def microseconds_a_call(process: subprocess.Popen, load: Callable[[int], object]
     before = cpu_seconds(process)
     load(calls)
     return (cpu_seconds(process) - before) / calls * 1e6
+
+
+def in_turns(rounds: int, measures: Sequence[Callable[[], float]]) -> list[float]:
+    """The median of each. They take turns, so that a machine whose speed drifts treats them alike."""
+    return list(map(statistics.median, zip(*([measure() for measure in measures] for _ in range(rounds)), strict=True)))
 
 
 def mebibytes(process: subprocess.Popen, field: str = "VmRSS") -> float:

@@ -3,9 +3,8 @@
 import copy
 import json
 import re
-import statistics
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
@@ -21,6 +20,7 @@ from measure import (
     WITHOUT_POLICIES,
     Load,
     Targets,
+    in_turns,
     latency,
     mebibytes,
     serving,
@@ -66,11 +66,6 @@ def enlarged(times: int) -> dict:
     while len(json.dumps(request["object"])) < times * size:
         containers.append(containers[0] | {"name": f"copy-{len(containers)}"})
     return {"request": request}
-
-
-def in_turns(rounds: int, measures: Sequence[Callable[[], float]]) -> list[float]:
-    """The median of each. They take turns, so that a machine whose speed drifts treats them alike."""
-    return list(map(statistics.median, zip(*([measure() for measure in measures] for _ in range(rounds)), strict=True)))
 
 
 def p99_at(load: Load, rate: int) -> float:
