@@ -45,6 +45,9 @@ pub(super) fn create(api_type: &ApiType, object: &mut Value) {
     match kind {
         "Pod" => pod::create(object, api_type.release),
         "Service" => service::allocate(object),
+        "LimitRange" if object.name().is_empty() => {
+            object["metadata"]["name"] = object["metadata"]["uid"].clone()
+        }
         "Job" => select_own_pods(object),
         "Namespace" => {
             defaults::namespace(object);

@@ -1,5 +1,7 @@
 //! `--validate`: its modes, its place between the phases, and its limits.
 
+mod replay;
+
 use serde_json::{Value, json};
 
 use crate::support::proto::{self, Operation};

@@ -101,7 +101,9 @@ pub(super) fn spec_without_selector(spec: &Field) {
         for field in
             ["backoffLimitPerIndex", "maxFailedIndexes"].into_iter().filter_map(|name| spec.given(name))
         {
-            field.invalid(NEEDS_INDEXES);
+            if matches!(spec["completionMode"].text(), "" | "NonIndexed") {
+                field.invalid(NEEDS_INDEXES);
+            }
         }
         if let Some(policy) = spec.given("successPolicy") {
             policy.invalid_struct("batch.v1.SuccessPolicy", NEEDS_INDEXES);
