@@ -50,7 +50,6 @@ impl Assembly {
         }
         let state = self.shared.state.clone();
         let mut files = self.state_files(self.polling.pipes.clone());
-        upgrade::announce(state.release().version(), &self.version_source);
         upgrade::observe(&self.shared.meter, &state, &self.version_source);
         let mut upgrades = self.upgrades();
         let stop = self.shared.shutdown.clone();
@@ -59,6 +58,7 @@ impl Assembly {
                 files.load().map_err(StartError::new)?;
                 self.polling.follow(files).map_err(|error| StartError::about("--state", error))?;
             }
+            upgrade::announce(state.release().version(), &self.version_source);
             state.set_ready();
             tokio::spawn(stop.run_until_cancelled_owned(upgrades.follow()));
             return Ok(());
@@ -68,6 +68,7 @@ impl Assembly {
         if let Some(files) = &mut files {
             with_default(NoSubscriber::new(), || files.load()).map_err(StartError::new)?;
         }
+        upgrade::announce(state.release().version(), &self.version_source);
         cluster.start(&state, Mode::Follow, stop.clone()).map_err(StartError::new)?;
         let polling = self.polling.clone();
         tokio::spawn(stop.run_until_cancelled_owned(async move {

@@ -63,7 +63,7 @@ requests:
   - {name: the repeated key is set, verb: create, object: {<<: *template, metadata: {name: t, namespace: default, labels: {set: A}}}}
   - {name: the repeated key is set after a later one, verb: create, object: {<<: *template, metadata: {name: t, namespace: default, labels: {set: C-NEW-A}}}}
   - {name: the repeated key is set before a later one, verb: create, object: {<<: *template, metadata: {name: t, namespace: default, labels: {set: A-NEW-C}}}}
-  - {name: the key between the repeated ones is set, verb: create, object: {<<: *template, metadata: {name: t, namespace: default, labels: {set: B}}}}
+  - {name: the key between the repeated ones is set, until: "1.36", verb: create, object: {<<: *template, metadata: {name: t, namespace: default, labels: {set: B}}}}
   - {name: the configuration repeats a key, verb: create, object: {<<: *template, metadata: {name: t, namespace: default, labels: {set: NEW-NEW}}}}
   - {name: an access review and a webhook, verb: create, object: {apiVersion: authorization.k8s.io/v1, kind: SubjectAccessReview, spec: {user: u, nonResourceAttributes: {path: /, verb: get}}}}
   - {name: a token review and a webhook, verb: create, object: {apiVersion: authentication.k8s.io/v1, kind: TokenReview, spec: {token: t}}}

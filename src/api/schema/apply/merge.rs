@@ -3,6 +3,8 @@
 use foldhash::HashMap;
 
 use super::place::{Form, Place};
+use crate::api::schema::node::Node;
+use crate::api::schema::scalar::whole;
 use crate::object::{Text, Value};
 
 pub(super) fn merge(place: Place, live: &Value, wanted: &Value) -> Value {
@@ -17,6 +19,10 @@ pub(super) fn merge(place: Place, live: &Value, wanted: &Value) -> Value {
         }
         (Form::AssociativeList(keys), _) => {
             merge_items(place.item(), keys, live.items(), wanted.items()).into()
+        }
+        // CEL tells 2.0 from 2. A custom resource keeps the difference, and a built-in kind's field does not.
+        (_, Value::Float(number)) if matches!(place.node, Node::BuiltIn(..)) => {
+            whole(*number).unwrap_or_else(|| wanted.clone())
         }
         _ => wanted.clone(),
     }
