@@ -59,12 +59,14 @@ fn scores(expect: &Value, decision: &proto::Decision, uid: &Regex) -> Vec<(&'sta
     scores
 }
 
-async fn replay(release: &str) {
-    let path = format!("{}/tests/validation/samples/{release}.jsonl.gz", env!("CARGO_MANIFEST_DIR"));
+async fn replay(sample: &str) {
+    let release = sample.rsplit('-').next().unwrap();
+    let path = format!("{}/tests/validation/samples/{sample}.jsonl.gz", env!("CARGO_MANIFEST_DIR"));
     let file = BufReader::new(GzDecoder::new(BufReader::new(File::open(path).unwrap())));
-    let cases = Deserializer::from_reader(file).into_iter::<Value>().skip(1).map(Result::unwrap);
+    let mut cases = Deserializer::from_reader(file).into_iter::<Value>().map(Result::unwrap);
+    let definitions = cases.next().unwrap()["state"].as_array().cloned().unwrap_or_default();
     let launch = Launch::new().flag("--only-admission-plugins=AlwaysAdmit").flag("--validate=strict");
-    let server = launch.flag(format!("--kubernetes-version={release}")).start().await;
+    let server = launch.flag(format!("--kubernetes-version={release}")).state(&definitions).start().await;
     let uid = Regex::new("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}").unwrap();
     let (mut tried, mut missed) = (BTreeMap::<_, usize>::new(), BTreeMap::<_, Vec<_>>::new());
     for case in cases {
@@ -107,4 +109,11 @@ async fn as_kubernetes_1_36() {
 #[tokio::test]
 async fn as_kubernetes_1_37() {
     replay("1.37").await;
+}
+
+#[tokio::test]
+async fn definitions_their_objects_and_policies() {
+    for sample in ["custom-1.34", "custom-1.37", "rules-1.34", "rules-1.37"] {
+        replay(sample).await;
+    }
 }
