@@ -7,6 +7,7 @@ use async_trait::async_trait;
 
 use super::Registration;
 use crate::admission::{Attributes, Context, Mutating, Operation, Plugin, Status, Target, Verdict};
+use crate::api::{Behaviour, Release};
 use crate::object::{aggregate, quote, syntax};
 use crate::state::files::complete::{add_implied, namespace};
 use crate::state::kind::NAMESPACE;
@@ -48,11 +49,16 @@ enum Home {
 }
 
 /// What the API server says to a Namespace of this name, if it refuses it.
-fn name_fault(name: &str) -> Option<String> {
+fn name_fault(name: &str, release: &Release) -> Option<String> {
     let fault = |rule| format!("metadata.name: Invalid value: {}: {rule}", quote(name));
     let label_fault = |rule| format!("metadata.labels: Invalid value: {}: {rule}", quote(name));
+    let label_value = if release.has(Behaviour::LabelLimitsInBytes) {
+        syntax::label_value_in_bytes
+    } else {
+        syntax::label_value
+    };
     let of_name = syntax::dns1123_label(name).into_iter().map(fault);
-    let faults: Vec<_> = of_name.chain(syntax::label_value(name).into_iter().map(label_fault)).collect();
+    let faults: Vec<_> = of_name.chain(label_value(name).into_iter().map(label_fault)).collect();
     aggregate(&faults).map(|faults| format!("Namespace {} is invalid: {faults}", quote(name)))
 }
 
@@ -77,7 +83,7 @@ impl Mutating for NamespaceAutoProvision {
         if request.dry_run || name.is_empty() || self.namespaces.get(context.store(), "", name).is_some() {
             return Ok(());
         }
-        if let Some(fault) = name_fault(name) {
+        if let Some(fault) = name_fault(name, context.store().release()) {
             return Err(Status::forbidden(request, fault).into());
         }
         match if context.denials().is_empty() { &self.home } else { &Home::Request } {

@@ -13,7 +13,7 @@ use super::framework::pod::{conflicting_key, extend_node_selector};
 use crate::admission::{
     Attributes, Context, Mutating, Operation, Plugin, Rejection, Status, Target, Validating, Verdict,
 };
-use crate::api::FieldError;
+use crate::api::{Behaviour, FieldError, Release};
 use crate::object::{Value, syntax};
 use crate::state::kind::NAMESPACE;
 use crate::state::{Reader, Store};
@@ -34,7 +34,7 @@ pub(super) fn registration() -> Registration {
         let configuration: Configuration = setup.configuration()?.unwrap_or_default();
         let configured = configuration.selectors.into_iter().flatten().map(|(name, text)| {
             // kube-apiserver starts with such an entry too, and refuses only the Pods that it applies to.
-            let labels = parse(&text.unwrap_or_default()).inspect_err(|cause| {
+            let labels = parse(&text.unwrap_or_default(), setup.release()).inspect_err(|cause| {
                 tracing::warn!("PodNodeSelector: {}", setup.invalid(format_args!("{name}: {cause}")));
             });
             (name, labels)
@@ -51,13 +51,16 @@ struct PodNodeSelector {
 }
 
 /// Reads `key=value,...` as labels.
-fn parse(text: &str) -> Result<Value, String> {
+fn parse(text: &str, release: &Release) -> Result<Value, String> {
+    let in_bytes = release.has(Behaviour::LabelLimitsInBytes);
+    let key_rule = if in_bytes { syntax::label_key } else { syntax::qualified_name };
+    let value_rule = if in_bytes { syntax::label_value_in_bytes } else { syntax::label_value };
     let label = |pair: &str| {
         let (key, value) = (pair.split_once('=').filter(|(_, value)| !value.contains('=')))
             .map(|(key, value)| (key.trim(), value.trim()))
             .ok_or_else(|| format!("invalid selector: [{}]", pair.replace('=', " ")))?;
-        FieldError::check("<nil>", key, syntax::qualified_name)
-            .and_then(|()| FieldError::check(format_args!("[{key}]"), value, syntax::label_value))
+        FieldError::check("<nil>", key, key_rule)
+            .and_then(|()| FieldError::check(format_args!("[{key}]"), value, value_rule))
             .map(|()| (key.to_owned(), Value::from(value)))
             .map_err(|fault| fault.to_string())
     };
@@ -80,8 +83,9 @@ impl PodNodeSelector {
     async fn selector_of(&self, namespace: &str, store: &Store) -> Result<Value, Rejection> {
         let missing = || Status::internal(format_args!("namespace {namespace} does not exist"));
         let namespace = self.namespaces.find(store, "", namespace).await?.ok_or_else(missing)?;
-        let selector =
-            namespace.annotation(ANNOTATION).map_or_else(|| self.configured(CLUSTER_DEFAULT), parse);
+        let selector = namespace
+            .annotation(ANNOTATION)
+            .map_or_else(|| self.configured(CLUSTER_DEFAULT), |text| parse(text, store.release()));
         Ok(selector.map_err(Status::unclassified)?)
     }
 

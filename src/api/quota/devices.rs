@@ -15,19 +15,20 @@ const MADE_FOR_A_POD: &str = "resource.kubernetes.io/extended-resource-claim";
 
 /// The extended resource that each DeviceClass names, if it does.
 #[derive(Default)]
-pub(crate) struct ExtendedResources(BTreeMap<Text, Text>);
+pub(crate) struct ExtendedResources(BTreeMap<Text, Option<Text>>);
 
 impl ExtendedResources {
     pub(crate) fn of<'a>(classes: impl IntoIterator<Item = &'a Value>) -> Self {
-        let named = |class: &Value| {
-            Some((class.name().into(), class["spec"]["extendedResourceName"].as_str()?.into()))
-        };
-        Self(classes.into_iter().filter_map(named).collect())
+        let named = |class: &Value| class["spec"]["extendedResourceName"].as_str().map(Text::from);
+        Self(classes.into_iter().map(|class| (Text::from(class.name()), named(class))).collect())
     }
 
     pub(super) fn measures(&self, name: &str) -> bool {
         name.strip_prefix("requests.").is_some_and(|resource| {
-            resource.starts_with(IMPLICIT_RESOURCE) || self.0.values().any(|named| named == resource)
+            match resource.strip_prefix(IMPLICIT_RESOURCE) {
+                Some(class) => self.0.contains_key(class),
+                None => self.0.values().flatten().any(|named| named == resource),
+            }
         })
     }
 
@@ -35,7 +36,11 @@ impl ExtendedResources {
     pub(super) fn add_usage(&self, usage: &mut ResourceList, paid: &ResourceList) {
         for (name, devices) in usage.clone() {
             let Some(class) = name.strip_suffix(DEVICES_OF_CLASS) else { continue };
-            let named = self.0.get(class).map(|resource| format_smolstr!("requests.{resource}"));
+            let named = self
+                .0
+                .get(class)
+                .and_then(Option::as_ref)
+                .map(|resource| format_smolstr!("requests.{resource}"));
             for name in named.into_iter().chain([format_smolstr!("requests.{IMPLICIT_RESOURCE}{class}")]) {
                 let rest = paid.get(&name).map_or(devices, |paid| devices - *paid);
                 if rest.sign() > 0 {

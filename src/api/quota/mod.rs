@@ -132,8 +132,9 @@ impl<'a> Evaluator<'a> {
     pub(crate) fn new(resource: &GroupVersionResource, surroundings: &'a dyn Surroundings) -> Option<Self> {
         let GroupVersionResource { group, resource: plural, .. } = resource;
         let measure = Measure::of(resource)?;
-        let is_extended =
-            measure == Measure::DeviceClaims && surroundings.release().gate("DRAExtendedResource");
+        let is_extended = measure == Measure::DeviceClaims
+            && surroundings.release().gate("DRAExtendedResource")
+            && surroundings.release().has(super::Behaviour::QuotaCountsImplicitDevices);
         Some(Self {
             measure,
             count: format_smolstr!("count/{plural}{}{group}", if group.is_empty() { "" } else { "." }),

@@ -26,7 +26,8 @@ behaviours! {
 
     /// An apply configuration merges into an object whose lists repeat a key.
     AppliesOverRepeatedKeys since 35,
-    /// Quota counts a Pod's requests for `deviceclass.resource.kubernetes.io/CLASS`.
+    /// Quota counts a Pod's requests for `deviceclass.resource.kubernetes.io/CLASS`, and with DRAExtendedResource
+    /// a claim's devices as extended resources.
     QuotaCountsImplicitDevices since 35,
     /// A node need not declare GuaranteedQoSPodCPUResize.
     GuaranteedCpuResizeNeedsNoFeature since 36,
@@ -40,6 +41,10 @@ behaviours! {
     PodGroupsHavePriority since 37,
     /// During a resize a Pod holds the largest of three totals, and not the total of each container's largest amount.
     ResizeHoldsLargestTotal since 37,
+    /// NodeRestriction names the audience that it refuses, and no longer speaks of the Pod's volumes.
+    NamesRefusedAudience since 37,
+    /// The reason of an authorizer that has no opinion starts with that authorizer's name.
+    NamesAuthorizerInReason since 37,
     /// NamespaceLifecycle lets every update through, even in a namespace that does not exist.
     UpdatesNeedNoNamespace since 37,
 

@@ -12,6 +12,7 @@ use async_trait::async_trait;
 use self::bindings::Bindings;
 use self::roles::{Roles, Selectors};
 use super::{Answer, Authorizer, Question};
+use crate::api::Behaviour;
 use crate::object::aggregate;
 use crate::state::{Derived, Kind, State, Store};
 
@@ -42,7 +43,12 @@ impl Authorizer for Rbac {
         if question.user.groups.iter().any(|group| group == "system:masters") {
             return Answer { allowed: true, ..Answer::default() };
         }
-        store.derived::<Index>().answer(question)
+        let mut answer = store.derived::<Index>().answer(question);
+        let has_no_opinion = !answer.allowed && !answer.reason.is_empty();
+        if has_no_opinion && store.release().has(Behaviour::NamesAuthorizerInReason) {
+            answer.reason = format!("rbac: {}", answer.reason);
+        }
+        answer
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::drivers::Drivers;
 use super::{Kubelet, POD};
 use crate::admission::{Attributes, Verdict};
+use crate::api::Behaviour;
 use crate::authz::{Authorizer, Question};
 use crate::object::{Value, aggregate, quote};
 use crate::plugins::Setup;
@@ -64,6 +65,12 @@ impl Audiences {
         let cause = match answer.error {
             _ if answer.allowed => return Ok(()),
             Some(error) => format!("error authorizing {user} to request tokens for this audience: {error}"),
+            None if store.release().has(Behaviour::NamesRefusedAudience) => {
+                return Err(format!(
+                    "{user} is not authorized to request tokens for audience {}",
+                    quote(audience)
+                ));
+            }
             None => format!("{user} is not authorized to request tokens for this audience"),
         };
         Err(format!("audience {} not found in pod spec volume, {cause}", quote(audience)))

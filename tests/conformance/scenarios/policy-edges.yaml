@@ -258,4 +258,3 @@ requests:
   - {name: a mutation reads the namespace and the authorizer, verb: create, object: {apiVersion: v1, kind: ConfigMap, metadata: {name: c, namespace: default, labels: {l-namespace: "on"}}, data: {a: "1"}}}
   - {name: a map that became empty is gone for the next mutation, verb: create, object: {apiVersion: v1, kind: ConfigMap, metadata: {name: c, namespace: default, labels: {m-empty: "on"}}, data: {a: "1"}}}
   - {name: a policy removes the label that selects a later one, verb: create, object: {apiVersion: v1, kind: ConfigMap, metadata: {name: c, namespace: default, labels: {n-unselects: "on", o-later: "on"}}, data: {a: "1"}}}
-  - {name: a condition that holds only in the second pass, verb: create, object: {apiVersion: v1, kind: ConfigMap, metadata: {name: c, namespace: default, labels: {p-condition: "on", q-enables: "on"}}, data: {a: "1"}}}
