@@ -95,7 +95,8 @@ def layouts(api: ApiServer, structs: Structs) -> str:
 def main() -> None:
     with tables.server("--runtime-config=api/all=true", "--feature-gates=AllAlpha=true,AllBeta=true") as api:
         version = api.call("GET", "/version").json()["gitVersion"].removeprefix("v")
-        schema = tables.before(version, "schema")  # "1.35" sorts before "1.35.0", so this includes the release's own
+        release = version.rpartition(".")[0]
+        schema = tables.whole_table("schema", [other for other in tables.RELEASES if other <= release])
         structs = {head.split()[1]: {line.split()[0]: line.split()[2].removeprefix("*") for line in block.splitlines()[1:]}
                    for head, block in schema.items() if head.startswith("struct ")}
         tables.store(version, "deprecated", deprecated(api))
