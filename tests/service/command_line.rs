@@ -58,7 +58,7 @@ async fn mistakes_stop_start_up_and_say_why() {
     ] {
         let said = flags
             .split(' ')
-            .fold(Launch::new().file("bad.yaml", "kind: a\nkind: b\n"), Launch::flag)
+            .fold(Launch::new().file("bad.yaml", "kind: a\nb: c: d\n"), Launch::flag)
             .refusal()
             .await;
         assert!(said.contains(expected), "{flags}: {said}");

@@ -92,7 +92,7 @@ const SHAPES: [(&str, Shape); 8] = [
 fn hook_on_pods(hooks: &WebhookServer) -> Value {
     let rules =
         json!([{"apiGroups": [""], "apiVersions": ["v1"], "operations": ["*"], "resources": ["pods"]}]);
-    webhook_configuration("Validating", &[hooks.hook("a", json!({"rules": rules}))])
+    webhook_configuration("Validating", &[hooks.hook("a", json!({"rules": rules, "timeoutSeconds": 30}))])
 }
 
 fn state() -> Vec<Value> {

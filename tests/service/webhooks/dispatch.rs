@@ -116,25 +116,18 @@ async fn a_dry_run_is_refused_for_a_webhook_with_side_effects_even_under_ignore(
 }
 
 #[tokio::test]
-async fn the_failure_policy_decides_on_a_conversion_that_admitd_lacks() {
+async fn a_webhook_gets_a_built_in_kind_at_the_version_of_its_rule() {
     let hooks = WebhookServer::start().await;
-    let hook = |name, policy| {
-        hooks.hook(
-            name,
-            json!({"rules": rule("autoscaling", "v1", "horizontalpodautoscalers"), "failurePolicy": policy}),
-        )
-    };
-    let server = launch("Mutating", &[hook("open", "Ignore"), hook("closed", "Fail")]).start().await;
+    let hook = hooks.hook("old", json!({"rules": rule("autoscaling", "v1", "horizontalpodautoscalers")}));
+    let server = launch("Mutating", &[hook]).start().await;
     let scaler = json!({
         "apiVersion": "autoscaling/v2", "kind": "HorizontalPodAutoscaler",
-        "metadata": {"name": "web", "namespace": "default"},
+        "metadata": {"name": "web", "namespace": "default"}, "spec": {"maxReplicas": 3},
     });
-    let decision = server.review(create(&scaler)).await;
-    let cause =
-        r#""closed.example.com": admitd cannot convert horizontalpodautoscalers.autoscaling from v2 to v1"#;
-    assert_contains(message(&decision), cause);
-    assert!(decision.audit_annotations.values().any(|failed_open| failed_open == "open.example.com"));
-    assert_eq!(hooks.counts(), json!({}));
+    assert!(server.review(create(&scaler)).await.allowed);
+    let seen = &hooks.calls()[0].body["request"]["object"];
+    assert_eq!(seen["apiVersion"], "autoscaling/v1");
+    assert_eq!(seen["spec"]["targetCPUUtilizationPercentage"], 80);
 }
 
 #[tokio::test]
