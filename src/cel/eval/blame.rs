@@ -85,7 +85,9 @@ impl<'a> Blame<'_, 'a> {
                 operands.iter().for_each(|operand| self.node(operand));
             }
             Node::InSet(operand, _) | Node::Ask(operand) => self.node(operand),
-            Node::Bind(operands) | Node::MapOptional { operands, .. } => self.node(&operands[0]),
+            Node::Bind(operands) | Node::MapOptional { operands, .. } => {
+                operands.iter().take(1).for_each(|operand| self.node(operand));
+            }
             Node::Call(call) => call.arguments.iter().for_each(|argument| self.node(argument)),
             Node::List(entries) => entries.iter().for_each(|entry| self.node(&entry.value)),
             Node::Map(entries) => entries.iter().for_each(|entry| self.node(&entry.value)),
@@ -153,7 +155,7 @@ impl<'a> Blame<'_, 'a> {
     fn range_name(&mut self, range: &'a Node) -> Option<String> {
         match range {
             Node::Path(path) => self.name(path),
-            Node::Fallback { operands, .. } => self.range_name(&operands[0]),
+            Node::Fallback { operands, .. } => self.range_name(operands.first()?),
             _ => None,
         }
     }

@@ -28,7 +28,7 @@ pub(crate) struct Dependencies {
 }
 
 impl Dependencies {
-    pub fn authorizer(&self) -> Arc<dyn Authorizer> {
+    pub(crate) fn authorizer(&self) -> Arc<dyn Authorizer> {
         self.authorizer.authorizer(&self.state)
     }
 }
@@ -103,7 +103,7 @@ impl Setup<'_> {
     }
 
     /// Asking for the authorizer is what makes admitd read the state that it needs.
-    pub(crate) fn authorizer(&self) -> Arc<dyn Authorizer> {
+    pub fn authorizer(&self) -> Arc<dyn Authorizer> {
         self.shared.authorizer()
     }
 

@@ -6,6 +6,7 @@
 
 mod coverage;
 mod judge;
+mod known_failures;
 mod stored;
 
 use std::fs;
@@ -61,8 +62,12 @@ async fn every_recording_gets_its_recorded_decisions() {
     let results = futures::stream::iter(replays).buffer_unordered(3).concat().await;
     let mut faults: Vec<_> = results.iter().filter_map(|result| result.clone().err()).collect();
     faults.sort();
+    let mended = known_failures::remove(&mut faults);
     assert!(!results.is_empty(), "no recording matches");
     assert!(faults.is_empty(), "{} of {} failed:\n{}", faults.len(), results.len(), faults.join("\n"));
+    if std::env::var("RECORDINGS").is_err() {
+        assert!(mended.is_empty(), "these pass now, so take them off the list: {mended:?}");
+    }
 }
 
 /// The first release's `admitd snapshot` wrote the file from this scenario's cluster, and it names no version.

@@ -19,7 +19,8 @@ fn service_cidr(object: &Field, old: &Value) {
         return ranges.invalid_as(ranges.value.clone(), "field is immutable");
     }
     let is_kept = ranges.passes(|| ranges.each().zip(stored).for_each(|(range, old)| range.immutable(old)));
-    if !old.is_null() && !(grows && is_kept) {
+    let is_new_or_extended = old.is_null() || (grows && is_kept);
+    if !is_new_or_extended {
         return;
     }
     if ranges.require_that("at least one CIDR required").items().len() > 2 {
