@@ -54,7 +54,7 @@ async fn mistakes_stop_start_up_and_say_why() {
         ("--admission-control-config-file=bad.yaml", "bad.yaml:2: "),
         ("--listen=0.0.0.0:0", "--client-ca-file"),
         ("--listen=unix:bad.yaml", "--listen unix:bad.yaml: Address already in use"),
-        ("--tls-cert-file=bad.yaml --tls-private-key-file=bad.yaml", "bad.yaml: no usable PEM private key"),
+        ("--tls-cert-file=bad.yaml --tls-private-key-file=bad.yaml", "bad.yaml: holds no readable PEM"),
     ] {
         let said = flags
             .split(' ')

@@ -25,7 +25,7 @@ const NOT_FIELDS: [&str; 15] = [
 
 /// Words that index a value, and any literal in lowerCamelCase, which may do so through a variable.
 fn names_in(code: &str) -> BTreeSet<String> {
-    let name = Regex::new(r#"(?:[\w\])]\[|member(?:_mut)?\()"(\w+)"[\])]|"([a-z]+[A-Z]\w*)""#).unwrap();
+    let name = Regex::new(r#"(?:[\w\])]\[|member(?:_mut)?\()"(\w+)"|"([a-z]+[A-Z]\w*)""#).unwrap();
     name.captures_iter(code).map(|found| found.get(1).or(found.get(2)).unwrap().as_str().to_owned()).collect()
 }
 
