@@ -117,5 +117,9 @@ fn name_target_type(metric: &mut Value) {
             _ => "AverageValue",
         };
         source["target"]["type"] = target_type.into();
+        // v1 always writes an object's `targetValue`, and beside an average it stands for none.
+        if name == "object" && target_type == "AverageValue" && source["target"]["value"].text() == "0" {
+            source["target"].remove("value");
+        }
     }
 }

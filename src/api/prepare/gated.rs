@@ -1,7 +1,7 @@
 //! The fields that the registry drops while their feature gate is off.
 
-use crate::api::ApiType;
 use crate::api::defaults::edit;
+use crate::api::{ApiType, Behaviour};
 use crate::object::Value;
 
 /// Gates and their fields, from the root of a pod spec. `*` is each item or entry; `a|b` is both.
@@ -56,6 +56,12 @@ const CLAIM_FIELDS: &[(&str, &str)] = &[
     ("DRAConsumableCapacity", "devices.requests.*.exactly.capacity"),
     ("DRAConsumableCapacity", "devices.requests.*.firstAvailable.*.capacity"),
     ("DRAPrioritizedList", "devices.requests.*.firstAvailable"),
+];
+
+/// Of a claim too, but only where the release has `Behaviour::DropsDeviceTolerations`.
+const CLAIM_TOLERATIONS: &[(&str, &str)] = &[
+    ("DRADeviceTaints", "devices.requests.*.exactly.tolerations"),
+    ("DRADeviceTaints", "devices.requests.*.firstAvailable.*.tolerations"),
 ];
 
 type Fields = &'static [(&'static str, &'static str)];
@@ -137,9 +143,12 @@ pub(in crate::api) struct DisabledFields {
 }
 
 impl DisabledFields {
-    pub(in crate::api) fn new(enabled: impl Fn(&str) -> bool) -> Self {
+    pub(in crate::api) fn new(enabled: impl Fn(&str) -> bool, has: impl Fn(Behaviour) -> bool) -> Self {
+        let tolerations = if has(Behaviour::DropsDeviceTolerations) { CLAIM_TOLERATIONS } else { &[] };
+        let claims =
+            [("ResourceClaim", "spec", tolerations), ("ResourceClaimTemplate", "spec.spec", tolerations)];
         let mut by_kind = foldhash::HashMap::<_, Vec<_>>::default();
-        for (kinds, root, fields) in KINDS {
+        for (kinds, root, fields) in KINDS.iter().chain(&claims) {
             for (_, path) in fields.iter().filter(|(gate, _)| !enabled(gate)) {
                 let steps = root.split('.').chain(path.split('.'));
                 let path: Path =

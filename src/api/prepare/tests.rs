@@ -69,7 +69,7 @@ fn a_gated_field_stays_if_its_gate_is_on_or_the_old_object_uses_it() {
     let pod = document!({"spec": {"hostnameOverride": "a"}});
     let survives = |on: bool, old_object: &Value| {
         let mut object = pod.clone();
-        DisabledFields::new(|_| on).drop_from(built_in("v1", "Pod"), &mut object, old_object);
+        DisabledFields::new(|_| on, |_| false).drop_from(built_in("v1", "Pod"), &mut object, old_object);
         object == pod
     };
     assert_eq!(

@@ -82,6 +82,8 @@ behaviours! {
 
     /// A Pod's own `resources` decide its QoS class only if they state an amount.
     EmptyPodResourcesDecideNoClass since 37,
+    /// A claim loses its tolerations while DRADeviceTaints is off.
+    DropsDeviceTolerations since 35,
 
     /// The limits on a label's key and value are worded in bytes, and a qualified name is called a label key.
     LabelLimitsInBytes since 35,

@@ -55,7 +55,8 @@ impl Release {
         if let Some(same) = made.iter().find(|release| release.version == version && release.gates == gates) {
             return same;
         }
-        let disabled_fields = DisabledFields::new(|name| gates.enabled(name));
+        let disabled_fields =
+            DisabledFields::new(|name| gates.enabled(name), |behaviour| behaviour.holds_in(version));
         let release =
             Self { version, gates, disabled_fields, types: OnceLock::new(), catalog: OnceLock::new() };
         let release = Box::leak(Box::new(release));

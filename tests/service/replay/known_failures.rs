@@ -3,14 +3,9 @@
 const DECODER_WORDS: &str = "/status/details/causes/0/message";
 
 /// Each case's name, and the place at which it first differs.
-const KNOWN: [(&str, &str); 10] = [
-    ("a patch at v1 of all that", "/auditAnnotations/new/content/spec/metrics/5/object/target/value"),
+const KNOWN: [(&str, &str); 8] = [
     ("a patch at v2 of v1", "/auditAnnotations/new/content/spec/metrics/0/resource"),
     ("a status at v1", "/auditAnnotations/new/content/status/currentMetrics/0/resource/current/averageValue"),
-    (
-        "a claim's capacity and tolerations",
-        "/auditAnnotations/show/spec/devices/requests/0/exactly/tolerations",
-    ),
     ("a patch of the wrong type under Ignore", DECODER_WORDS),
     ("a whole float for replicas", DECODER_WORDS),
     ("a bad quantity in a patch", DECODER_WORDS),
