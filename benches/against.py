@@ -20,7 +20,7 @@ def main(other: str) -> None:
                 os.environ["ADMITD"] = binary
                 loads.append(Load.of(running.enter_context(serving(state))))
             before, now = in_turns(ROUNDS, [partial(load.cost, CALLS) for load in loads])
-            memory_before, memory_now = (mebibytes(load.admitd.process) for load in loads)
+            memory_before, memory_now = (mebibytes(load.server.process) for load in loads)
         targets.add(f"CPU a call, {name}", f"{now:.1f} us against {before:.1f}, {now / before:.3f}x", "1.05x", now <= 1.05 * before)
         targets.add(f"resident memory, {name}", f"{memory_now:.1f} MiB against {memory_before:.1f}", "1.1x", memory_now <= 1.1 * memory_before)
     targets.exit()

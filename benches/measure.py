@@ -11,15 +11,16 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
+import grpc
 from google.protobuf import json_format
 
 from harness import ROOT, Admitd, run, unique, write_list
 from replay import SERVICE, attributes_of, judge
 
 REVIEW, ECHO = f"/{SERVICE}/Review", "/admitd.echo.v1.EchoService/Echo"
-IN_FLIGHT = 32
+IN_FLIGHT, CONNECTIONS = 32, 4
 RECORDING = json.loads((ROOT / "tests/conformance/cases/policy-benchmark.json").read_text())
 ALLOWED_POD = RECORDING["cases"][0]
 WITH_POLICIES = RECORDING["state"]
@@ -57,60 +58,71 @@ def serving(state: list[dict], *flags: str, env: dict[str, str] | None = None) -
             yield admitd
 
 
+class Server(Protocol):
+    """admitd, or the Go peer."""
+
+    address: str
+    process: subprocess.Popen
+    log: Path
+    channel: grpc.Channel
+
+    def message_types(self, rpc: str) -> tuple[Any, Any]: ...
+
+
 @dataclass
 class Load:
     """One request, to be sent again and again, and its right answer."""
 
-    admitd: Admitd
+    server: Server
     rpc: str
     request: bytes
     reply: bytes
 
     @classmethod
-    def of(cls, admitd: Admitd, case: dict = ALLOWED_POD, rpc: str = REVIEW) -> "Load":
+    def of(cls, server: Server, case: dict = ALLOWED_POD, rpc: str = REVIEW) -> "Load":
         """The answer is held to the case's recorded one, or without one must allow."""
-        sent, _ = admitd.message_types("Review")
+        sent, _ = server.message_types("Review")
         request = json_format.ParseDict({"attributes": attributes_of(case["request"])}, sent()).SerializeToString()
-        load = cls(admitd, rpc, request, b"")
+        load = cls(server, rpc, request, b"")
         load.reply = load.call()
         if fault := load.fault(case, load.reply):
             sys.exit(f"wrong answer: {fault!s:.1000}")
         return load
 
     def call(self) -> bytes:
-        stub: Any = self.admitd.channel.unary_unary(self.rpc)
+        stub: Any = self.server.channel.unary_unary(self.rpc)
         return stub(self.request, timeout=60)
 
     def fault(self, case: dict, reply: bytes) -> object:
         if self.rpc == ECHO:
             return len(reply) != len(self.request)
-        decision = json_format.MessageToDict(self.admitd.message_types("Review")[1].FromString(reply))["decision"]
+        decision = json_format.MessageToDict(self.server.message_types("Review")[1].FromString(reply))["decision"]
         return judge(case, decision, {}) if "expect" in case else not decision.get("allowed") and decision
 
     def file(self, content: bytes) -> Path:
-        path = self.admitd.log.with_name(unique("request"))
+        path = self.server.log.with_name(unique("request"))
         path.write_bytes(content)
         return path
 
     def h2load(self, *options: str) -> str:
         body = self.file(b"\0" + len(self.request).to_bytes(4, "big") + self.request)
         return run("h2load", *options, f"-d{body}", "-Hcontent-type: application/grpc", "-Hte: trailers",
-                   f"http://{self.admitd.address}{self.rpc}").stdout
+                   f"http://{self.server.address}{self.rpc}").stdout
 
-    def saturate(self, calls: int, in_flight: int = IN_FLIGHT) -> float:
-        """Calls a second, on one connection. Every answer must have the right one's length, which no refusal has."""
-        report = self.h2load(f"-n{calls}", f"-m{in_flight}")
+    def saturate(self, calls: int, in_flight: int = IN_FLIGHT, connections: int = CONNECTIONS) -> float:
+        """Calls a second. Every answer must have the right one's length, which no refusal has."""
+        report = self.h2load(f"-n{calls}", f"-c{connections}", f"-m{in_flight // connections}")
         if f"{calls} succeeded" not in report or f"({calls * (5 + len(self.reply))}) data" not in report:
             sys.exit(f"wrong answers:\n{report}")
         return float(re.findall(r"([\d.]+) req/s", report)[0])
 
     def cost(self, calls: int) -> float:
-        """admitd's CPU time a call in microseconds, transport included."""
-        return microseconds_a_call(self.admitd.process, self.saturate, calls)
+        """The server's CPU time a call in microseconds, transport included."""
+        return microseconds_a_call(self.server.process, self.saturate, calls)
 
     def ghz(self, *options: str) -> dict[str, Any]:
         """ghz's report."""
-        return ghz("--insecure", f"--call={self.rpc[1:]}", f"--binary-file={self.file(self.request)}", *options, self.admitd.address)
+        return ghz("--insecure", f"--call={self.rpc[1:]}", f"--binary-file={self.file(self.request)}", *options, self.server.address)
 
 
 def ghz(*options: str) -> dict[str, Any]:
