@@ -96,7 +96,7 @@ fn type_check(spec: &Value, catalog: &Catalog, release: &Release) -> Vec<String>
         known.and_then(ApiType::declared_type).unwrap_or_else(|| Form::Dyn.declared())
     });
     let kinds = matched_kinds(spec, catalog);
-    let mut by_path: BTreeMap<Place, Vec<String>> = BTreeMap::new();
+    let mut by_path: BTreeMap<ExpressionPath, Vec<String>> = BTreeMap::new();
     for (kind, api_type) in &kinds {
         let Some(object) = api_type.declared_type() else { continue };
         let environment = typed_environment(release.libraries(Age::Stored), object, params.clone());
@@ -114,16 +114,16 @@ fn type_check(spec: &Value, catalog: &Catalog, release: &Release) -> Vec<String>
     let reported = by_path
         .into_iter()
         .filter(|((list, ..), found)| *list == "validations" || found.len() == kinds.len());
-    let lines = |((list, index, field), found): (Place, Vec<String>)| {
+    let lines = |((list, index, field), found): (ExpressionPath, Vec<String>)| {
         found.into_iter().map(move |text| format!("spec.{list}[{index}].{field}: {text}"))
     };
     reported.flat_map(lines).collect()
 }
 
 /// A list in a policy's `spec`, an index, and the path of an expression in that entry.
-type Place = (&'static str, usize, &'static str);
+type ExpressionPath = (&'static str, usize, &'static str);
 
-fn errors(spec: &Value, environment: &Environment) -> Vec<(Place, CompileError)> {
+fn errors(spec: &Value, environment: &Environment) -> Vec<(ExpressionPath, CompileError)> {
     let mut variables = Variables::default();
     let mut errors = Vec::new();
     for (index, variable) in spec["variables"].items().iter().enumerate() {

@@ -17,14 +17,14 @@ pub(crate) enum CompileError {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("ERROR: <input>:{}:{}: {message}", place.line, place.column)]
 pub(crate) struct Issue {
-    pub(crate) place: Place,
+    pub(crate) place: Position,
     pub(crate) message: String,
     pub(super) stage: Stage,
 }
 
 /// Lines and columns count from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Place {
+pub(crate) struct Position {
     pub(crate) line: usize,
     pub(crate) column: usize,
 }

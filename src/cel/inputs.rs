@@ -38,7 +38,7 @@ pub(crate) struct Question {
     /// Who would act; the request's user when absent.
     pub(crate) service_account: Option<ServiceAccount>,
     pub(crate) verb: Text,
-    pub(crate) subject: Subject,
+    pub(crate) subject: ResourceOrPath,
 }
 
 /// The arguments of `authorizer.serviceAccount`.
@@ -50,7 +50,7 @@ pub(crate) struct ServiceAccount {
 
 /// What a question is about.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Subject {
+pub(crate) enum ResourceOrPath {
     Path(Text),
     /// At any version: Kubernetes asks with `*`.
     Resource(ResourceCheck),

@@ -48,7 +48,7 @@ pub(crate) use decl_type::{DeclType, Form, ListType, is_identifier};
 pub(crate) use environment::{Document, Environment, Libraries, Reading};
 pub(crate) use error::{CompileError, EvalError, FailureKind};
 pub(crate) use eval::{Evaluation, Observation};
-pub(crate) use inputs::{Answer, Inputs, Question, ResourceCheck, ServiceAccount, Subject};
+pub(crate) use inputs::{Answer, Inputs, Question, ResourceCheck, ResourceOrPath, ServiceAccount};
 pub(crate) use node::Variables;
 pub(crate) use pace::Pace;
 pub(crate) use program::Program;

@@ -8,7 +8,7 @@ use super::input::Input;
 use super::judge::Judge;
 use super::judgement::{Judgement, Remark, Verdict};
 use super::plan::{self, Action};
-use super::progress::Progress;
+use super::progress::ProgressLine;
 use super::quota::Charge;
 use super::world::World;
 use super::{CheckOptions, helm};
@@ -38,7 +38,7 @@ impl<'a> Bundle<'a> {
     }
 
     /// A finding for each input, in the inputs' order.
-    pub(super) async fn check(mut self, inputs: &[Input], progress: &mut Progress) -> Vec<Finding> {
+    pub(super) async fn check(mut self, inputs: &[Input], progress: &mut ProgressLine) -> Vec<Finding> {
         self.findings.resize_with(inputs.len(), || None);
         let actions = plan::actions(inputs, &self.charts(inputs).await);
         let namespaces = plan::namespaces(inputs, &actions);

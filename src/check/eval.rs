@@ -6,14 +6,14 @@ use std::sync::{Arc, OnceLock, mpsc};
 use async_trait::async_trait;
 
 use super::identify::identify;
-use super::progress::Progress;
+use super::progress::ProgressLine;
 use super::{input, judge, user};
 use crate::admission::{Ask, Attributes, Context, Operation, Plugin, Validating, Verdict};
 use crate::api::{Age, expressions};
 use crate::cel::{BINDING_BUDGET, EvalError, Evaluation, Pace, Program, ResultType, Variables};
 use crate::engine::{Builder, ChainOptions, StartError};
 use crate::object::{GroupVersionKind, UserInfo, Value};
-use crate::plugins::{Place, Registration};
+use crate::plugins::{Position, Registration};
 use crate::rules::expressions::{Activation, Evaluator, Interrupt, Job, Stage, VersionedAttributes};
 use crate::rules::matcher::Matched;
 use crate::state::Reader;
@@ -51,7 +51,7 @@ pub(crate) async fn eval(mut builder: Builder, options: EvalOptions) -> Result<V
             results: sender.clone(),
         })
     });
-    builder.registry.add(Place::Last, probe).map_err(StartError::new)?;
+    builder.registry.add(Position::Last, probe).map_err(StartError::new)?;
     let assembly = builder.connect().await?;
     let engine = assembly.engine(&ChainOptions { may_write: false, ..assembly.whole_chain() })?;
     assembly.load_state().await?;
@@ -93,7 +93,7 @@ pub(crate) async fn eval(mut builder: Builder, options: EvalOptions) -> Result<V
 }
 
 fn read(path: &Path) -> Result<Vec<Value>, StartError> {
-    let inputs = input::read(&[path.to_owned()], &mut Progress::start()).map_err(StartError::several)?;
+    let inputs = input::read(&[path.to_owned()], &mut ProgressLine::start()).map_err(StartError::several)?;
     Ok(inputs.into_iter().map(|input| input.object).collect())
 }
 

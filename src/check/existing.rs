@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::CheckOptions;
 use super::input::{Input, STANDARD_INPUT, Source, is_standard_input};
-use super::progress::Progress;
+use super::progress::ProgressLine;
 use super::workload;
 use crate::api::ApiType;
 use crate::engine::StartError;
@@ -34,7 +34,7 @@ pub(super) async fn gather(
     options: &CheckOptions,
     store: &Store,
     cluster: Option<&Cluster>,
-    progress: &mut Progress,
+    progress: &mut ProgressLine,
 ) -> Result<Vec<Input>, StartError> {
     let mut inputs = of_files(store);
     let catalog = store.catalog();

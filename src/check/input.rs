@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::progress::Progress;
+use super::progress::ProgressLine;
 use crate::manifest::{self, FieldLines, FileError, Manifest, ManifestError, scan};
 use crate::object::{Text, Value};
 
@@ -63,7 +63,7 @@ pub(super) fn is_standard_input(path: &Path) -> bool {
 }
 
 /// Every object in order, or every file that cannot be read.
-pub(super) fn read(paths: &[PathBuf], progress: &mut Progress) -> Result<Vec<Input>, Vec<FileError>> {
+pub(super) fn read(paths: &[PathBuf], progress: &mut ProgressLine) -> Result<Vec<Input>, Vec<FileError>> {
     let mut inputs = Vec::new();
     let mut errors = Vec::new();
     for (argument, path) in paths.iter().enumerate() {

@@ -21,7 +21,7 @@ pub(super) enum Verdict {
 /// Names an object.
 #[derive(Clone, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Subject {
+pub(super) struct ObjectRef {
     pub(super) api_version: Text,
     pub(super) kind: Text,
     #[serde(skip_serializing_if = "str::is_empty")]
@@ -32,7 +32,7 @@ pub(super) struct Subject {
 /// Stands for the random end of a generated name, so that two runs give the same report.
 pub(super) const ANY_SUFFIX: &str = "xxxxx";
 
-impl Subject {
+impl ObjectRef {
     pub(super) fn of(object: &Value) -> Self {
         let metadata = &object["metadata"];
         let name = match (object.name(), metadata["generateName"].text()) {
@@ -44,7 +44,7 @@ impl Subject {
     }
 }
 
-impl fmt::Display for Subject {
+impl fmt::Display for ObjectRef {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(if self.kind.is_empty() { "object" } else { &self.kind })?;
         match (self.namespace.as_str(), self.name.as_str()) {
@@ -105,7 +105,7 @@ impl fmt::Display for Audit {
 }
 
 pub(super) struct Judgement {
-    pub(super) subject: Subject,
+    pub(super) subject: ObjectRef,
     pub(super) operation: Operation,
     pub(super) verdict: Verdict,
     /// Why it is undecided or skipped.
@@ -134,7 +134,7 @@ pub(super) struct Judgement {
 impl Judgement {
     pub(super) fn new(object: &Value, operation: Operation, verdict: Verdict) -> Self {
         Self {
-            subject: Subject::of(object),
+            subject: ObjectRef::of(object),
             operation,
             verdict,
             cause: None,

@@ -33,7 +33,7 @@ use self::bundle::Bundle;
 use self::input::Input;
 use self::judge::Judge;
 pub(crate) use self::options::CheckOptions;
-use self::progress::Progress;
+use self::progress::ProgressLine;
 pub(crate) use self::report::{Format, Layout};
 pub(crate) use self::summary::{Conclusion, Run};
 use self::world::World;
@@ -47,7 +47,7 @@ pub(crate) async fn check(
     options: &CheckOptions,
     versions: &[KubernetesVersion],
 ) -> Result<Run, StartError> {
-    let mut progress = Progress::start();
+    let mut progress = ProgressLine::start();
     let mut inputs = Vec::new();
     builder.options.settings.leave_out_webhooks = options.leave_out_webhooks;
     builder.options.validate.get_or_insert(Validation::Warn);
@@ -75,7 +75,7 @@ async fn run(
     options: &CheckOptions,
     inputs: &mut Vec<Input>,
     keeps_results: bool,
-    progress: &mut Progress,
+    progress: &mut ProgressLine,
 ) -> Result<Run, StartError> {
     let validates = builder.options.validate != Some(Validation::Ignore);
     let assembly = builder.connect().await?;

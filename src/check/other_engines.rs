@@ -1,6 +1,6 @@
 //! Recognises the policies of other engines. admitd stores them as any custom resource, and enforces none.
 
-use super::judgement::Subject;
+use super::judgement::ObjectRef;
 use crate::state::kind::GroupKind;
 use crate::state::{Origin, Store};
 
@@ -17,7 +17,7 @@ pub(super) fn engine_of(kind: &GroupKind) -> Option<&'static str> {
     }
 }
 
-pub(super) fn warning(engine: &str, policy: &Subject) -> String {
+pub(super) fn warning(engine: &str, policy: &ObjectRef) -> String {
     format!("{policy} is a {engine} policy, and is not enforced by admitd")
 }
 
@@ -27,7 +27,7 @@ pub(super) fn in_state(store: &Store) -> Vec<String> {
     for kind in store.kinds() {
         let Some(engine) = engine_of(&kind) else { continue };
         for policy in store.all(&kind).iter().filter(|it| matches!(it.origin(), Origin::File { .. })) {
-            warnings.push(format!("{}: {}", policy.origin(), warning(engine, &Subject::of(policy))));
+            warnings.push(format!("{}: {}", policy.origin(), warning(engine, &ObjectRef::of(policy))));
         }
     }
     warnings

@@ -10,13 +10,13 @@ const INTERVAL: Duration = Duration::from_millis(100);
 const ERASE_LINE: &str = "\r\x1b[K";
 
 /// The line is erased when this is dropped.
-pub(super) struct Progress {
+pub(super) struct ProgressLine {
     /// None without a terminal.
     due: Option<Instant>,
     is_shown: bool,
 }
 
-impl Progress {
+impl ProgressLine {
     pub(super) fn start() -> Self {
         let can_erase = stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb");
         Self { due: can_erase.then(|| Instant::now() + PATIENCE), is_shown: false }
@@ -31,7 +31,7 @@ impl Progress {
     }
 }
 
-impl Drop for Progress {
+impl Drop for ProgressLine {
     fn drop(&mut self) {
         if self.is_shown {
             _ = write!(stderr(), "{ERASE_LINE}");

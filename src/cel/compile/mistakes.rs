@@ -1,7 +1,7 @@
 //! Gathers an expression's mistakes, and says where they are.
 
 use super::{Compiler, Typed};
-use crate::cel::error::{CompileError, Issue, Place, Stage};
+use crate::cel::error::{CompileError, Issue, Position, Stage};
 use crate::cel::node::Node;
 use crate::cel::types::Type;
 use crate::cel::value::{Val, text};
@@ -67,7 +67,7 @@ pub(super) fn syntax_error(failure: cel::ParseErrors) -> CompileError {
             Some((found, _)) => format!("{found} expecting <EOF>"),
             None => error.msg,
         };
-        Issue { place: Place { line, column }, message, stage: Stage::Check }
+        Issue { place: Position { line, column }, message, stage: Stage::Check }
     };
     let issues: Vec<_> = failure.errors.into_iter().take(MOST_MISTAKES).map(issue).collect();
     if issues.is_empty() { of_the_whole("Syntax error".into()) } else { CompileError::Invalid(issues) }
@@ -75,11 +75,15 @@ pub(super) fn syntax_error(failure: cel::ParseErrors) -> CompileError {
 
 /// A mistake that has no one place.
 pub(super) fn of_the_whole(message: String) -> CompileError {
-    CompileError::Invalid(vec![Issue { place: Place { line: 1, column: 1 }, message, stage: Stage::Check }])
+    CompileError::Invalid(vec![Issue {
+        place: Position { line: 1, column: 1 },
+        message,
+        stage: Stage::Check,
+    }])
 }
 
-fn place(source: &str, offset: usize) -> Place {
+fn place(source: &str, offset: usize) -> Position {
     let before = source.split_at(source.floor_char_boundary(offset)).0;
     let column = text::length(before.rsplit('\n').next().unwrap_or_default()) + 1;
-    Place { line: before.matches('\n').count() + 1, column }
+    Position { line: before.matches('\n').count() + 1, column }
 }

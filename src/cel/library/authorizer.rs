@@ -5,7 +5,7 @@ use super::{Arguments, Declaration, Price, Run, declare};
 use crate::cel::fault::Fault;
 use crate::cel::meter::Meter;
 use crate::cel::value::{Opaque, Outcome, Val};
-use crate::cel::{Answer, Question, ResourceCheck, ServiceAccount, Subject};
+use crate::cel::{Answer, Question, ResourceCheck, ResourceOrPath, ServiceAccount};
 use crate::object::{Text, syntax};
 
 /// Leaves room for two checks in an expression.
@@ -107,8 +107,8 @@ fn set<'a>(
 
 fn question<'a>(call: Arguments<'_, 'a>, meter: &mut Meter) -> Outcome<'a> {
     let subject = match call.opaque(0) {
-        Some(Opaque::PathCheck(_, path)) => Subject::Path(path.clone()),
-        Some(Opaque::ResourceCheck(_, check)) => Subject::Resource((**check).clone()),
+        Some(Opaque::PathCheck(_, path)) => ResourceOrPath::Path(path.clone()),
+        Some(Opaque::ResourceCheck(_, check)) => ResourceOrPath::Resource((**check).clone()),
         _ => return Err(Fault::no_overload()),
     };
     Ok(Opaque::Question(Box::new(Question {

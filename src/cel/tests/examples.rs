@@ -122,7 +122,7 @@ fn an_unanswered_question_cannot_be_absorbed() {
         ResultType::Bool,
     );
     let subject =
-        Subject::Resource(ResourceCheck { label_selector: "a=b".into(), ..pod().request_resource() });
+        ResourceOrPath::Resource(ResourceCheck { label_selector: "a=b".into(), ..pod().request_resource() });
     let question = Question { service_account: None, verb: "wait".into(), subject };
     assert_eq!(outcome, Err(EvalError::Unanswered(Box::new(question))));
 }

@@ -49,8 +49,8 @@ impl Inputs for Documents {
             format!("system:serviceaccount:{}:{}", account.namespace, account.name)
         };
         let subject = match &question.subject {
-            Subject::Path(path) => path.to_string(),
-            Subject::Resource(check) => {
+            ResourceOrPath::Path(path) => path.to_string(),
+            ResourceOrPath::Resource(check) => {
                 [&*check.group, &check.resource, &check.subresource, &check.namespace, &check.name].join("/")
             }
         };

@@ -10,7 +10,7 @@ use crate::admission::{Denial, Step};
 use crate::check::compare::{Difference, Side};
 use crate::check::finding::{Creation, Finding};
 use crate::check::input::Source;
-use crate::check::judgement::{self, Audit, Judgement, Remark, Subject, Verdict};
+use crate::check::judgement::{self, Audit, Judgement, ObjectRef, Remark, Verdict};
 use crate::check::summary::{Run, Summary};
 use crate::object::{Text, Value, patch, visible_json};
 
@@ -48,7 +48,7 @@ struct Created<'a> {
 #[serde(rename_all = "camelCase")]
 struct Answer<'a> {
     #[serde(flatten)]
-    subject: &'a Subject,
+    subject: &'a ObjectRef,
     operation: &'a str,
     verdict: Verdict,
     #[serde(skip_serializing_if = "Option::is_none")]

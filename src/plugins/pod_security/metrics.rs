@@ -10,13 +10,13 @@ use crate::admission::{Attributes, Operation};
 
 /// The labels that all three counters have.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Subject {
+struct SeriesKey {
     operation: &'static str,
     resource: &'static str,
     subresource: &'static str,
 }
 
-impl Subject {
+impl SeriesKey {
     fn of(request: &Attributes) -> Self {
         let mut subresources = ["", "ephemeralcontainers", "resize"].into_iter();
         Self {
@@ -37,7 +37,7 @@ impl Subject {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Evaluation {
-    subject: Subject,
+    subject: SeriesKey,
     mode: Mode,
     standard: Standard,
     allowed: bool,
@@ -94,18 +94,18 @@ impl Metrics {
         if let Version::Minor(minor) = &mut standard.version {
             *minor = (*minor).min(self.newest + 1);
         }
-        let key = Evaluation { subject: Subject::of(request), mode, standard, allowed };
+        let key = Evaluation { subject: SeriesKey::of(request), mode, standard, allowed };
         if self.series.view(&key, |_, series| series.add(1)).is_none() {
             self.series.entry(key).or_insert_with(|| self.evaluations.bind(&key.labels(self.newest))).add(1);
         }
     }
 
     pub(super) fn exemption(&self, request: &Attributes) {
-        self.exemptions.add(1, &Subject::of(request).labels());
+        self.exemptions.add(1, &SeriesKey::of(request).labels());
     }
 
     pub(super) fn error(&self, request: &Attributes, fatal: bool) {
-        let [operation, resource, subresource] = Subject::of(request).labels();
+        let [operation, resource, subresource] = SeriesKey::of(request).labels();
         let fatal = KeyValue::new("fatal", if fatal { "true" } else { "false" });
         self.errors.add(1, &[fatal, operation, resource, subresource]);
     }

@@ -25,7 +25,7 @@ pub(in crate::plugins) fn registration() -> Registration {
 }
 
 /// What the first pass leaves for the second. Webhooks are known by their positions.
-struct Progress {
+struct FirstPass {
     /// Both passes see the same webhooks, even if a configuration changes between them.
     hooks: Arc<Hooks<true>>,
     output: Value,
@@ -34,7 +34,7 @@ struct Progress {
     outdated: Vec<usize>,
 }
 
-impl Progress {
+impl FirstPass {
     fn note_change(&mut self) {
         self.outdated.append(&mut self.up_to_date);
     }
@@ -46,8 +46,12 @@ impl Mutating for Dispatcher<true> {
         let progress = if context.reinvocation().is_second_pass() {
             context.reinvocation().take()
         } else {
-            let start =
-                |hooks| Progress { hooks, output: Value::Null, up_to_date: Vec::new(), outdated: Vec::new() };
+            let start = |hooks| FirstPass {
+                hooks,
+                output: Value::Null,
+                up_to_date: Vec::new(),
+                outdated: Vec::new(),
+            };
             self.hooks(request, context).map(start)
         };
         let Some(progress) = progress else { return Ok(()) };
@@ -57,7 +61,12 @@ impl Mutating for Dispatcher<true> {
 }
 
 impl Dispatcher<true> {
-    async fn pass(&self, mut progress: Progress, request: &mut Attributes, context: &mut Context) -> Verdict {
+    async fn pass(
+        &self,
+        mut progress: FirstPass,
+        request: &mut Attributes,
+        context: &mut Context,
+    ) -> Verdict {
         let second_pass = context.reinvocation().is_second_pass();
         if second_pass && progress.output != request.object {
             progress.note_change();

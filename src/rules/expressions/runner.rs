@@ -11,7 +11,7 @@ use super::threads::on_a_thread;
 use super::{Activation, Interrupt, VersionedAttributes};
 use crate::admission::{Attributes, Context, Undecided};
 use crate::authz::{self, Authorizer};
-use crate::cel::{Answer, Pace, Question, ServiceAccount, Subject};
+use crate::cel::{Answer, Pace, Question, ResourceOrPath, ServiceAccount};
 use crate::object::UserInfo;
 use crate::object::secret::is_secret;
 use crate::state::{Store, Stored};
@@ -175,8 +175,8 @@ fn access_review(question: Question, user: &UserInfo) -> authz::Question {
     };
     let review = authz::Question { user, verb: question.verb, ..authz::Question::default() };
     match question.subject {
-        Subject::Path(path) => authz::Question { path, ..review },
-        Subject::Resource(check) => authz::Question {
+        ResourceOrPath::Path(path) => authz::Question { path, ..review },
+        ResourceOrPath::Resource(check) => authz::Question {
             group: check.group,
             version: "*".into(),
             resource: check.resource,

@@ -46,13 +46,13 @@ struct Walk {
 }
 
 /// The values that one rule is run on.
-struct Subject<'s> {
+struct RuleInputs<'s> {
     field: &'s Field<'s, 's>,
     old: &'s Value,
     schema: &'s OpenApi,
 }
 
-impl Subject<'_> {
+impl RuleInputs<'_> {
     /// Says that a rule has no result.
     fn fault(&self, detail: impl std::fmt::Display) {
         self.field.invalid_as(self.schema["type"].text(), detail);
@@ -68,7 +68,7 @@ impl Walk {
             return Break(());
         }
         for rule in schema.rules(field.run.api_type.release) {
-            self.rule(rule, &Subject { field, old, schema }, ratchet)?;
+            self.rule(rule, &RuleInputs { field, old, schema }, ratchet)?;
         }
         if let Some(item_schema) = schema.items.as_ref().filter(|items| items.has_rules) {
             let old_items = OldItems::of(old, schema);
@@ -94,7 +94,7 @@ impl Walk {
     fn evaluate(
         &mut self,
         program: &Program,
-        subject: &Subject,
+        subject: &RuleInputs,
     ) -> ControlFlow<(), Result<Value, EvalError>> {
         let (inputs, variables) = ([subject.field.value, subject.old], Variables::default());
         let run = subject.field.run;
@@ -107,7 +107,7 @@ impl Walk {
         Continue(result)
     }
 
-    fn rule(&mut self, rule: &Rule, subject: &Subject, ratchet: Ratchet) -> ControlFlow<()> {
+    fn rule(&mut self, rule: &Rule, subject: &RuleInputs, ratchet: Ratchet) -> ControlFlow<()> {
         let source = rule["rule"].text().trim();
         let program = match &rule.program {
             Ok(program) => program,
@@ -147,8 +147,14 @@ impl Walk {
     }
 
     /// Reports a rule that is false. If it is excused, the error is a warning.
-    fn fail(&mut self, rule: &Rule, subject: &Subject, fixed: String, is_excused: bool) -> ControlFlow<()> {
-        let Subject { field, schema, .. } = *subject;
+    fn fail(
+        &mut self,
+        rule: &Rule,
+        subject: &RuleInputs,
+        fixed: String,
+        is_excused: bool,
+    ) -> ControlFlow<()> {
+        let RuleInputs { field, schema, .. } = *subject;
         let place = rule.field_path.as_ref().map_or(*field, |path| field.get(path));
         let add = |error_type, value: Option<&Value>, detail: &str| match is_excused {
             true => place.warn_in_full(&FieldError::new(error_type, place, value, detail)),
@@ -177,7 +183,11 @@ impl Walk {
     }
 
     /// The computed message, if there is one that can be used. The error says which cost limit it met.
-    fn message(&mut self, rule: &Rule, subject: &Subject) -> ControlFlow<(), Result<Option<String>, String>> {
+    fn message(
+        &mut self,
+        rule: &Rule,
+        subject: &RuleInputs,
+    ) -> ControlFlow<(), Result<Option<String>, String>> {
         let Some(Ok(program)) = &rule.message_expression else { return Continue(Ok(None)) };
         Continue(match self.evaluate(program, subject)? {
             Ok(computed) => {

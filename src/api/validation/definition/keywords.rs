@@ -1,7 +1,7 @@
 //! The keywords of each node of a schema: those that Kubernetes does not take, and its own extensions.
 
 use super::nested::any_schema_of;
-use super::rules::{self, RuleChecker, Surroundings};
+use super::rules::{self, EnclosingSchemas, RuleChecker};
 use super::topology;
 use crate::api::open_api::OpenApi;
 use crate::api::validation::Field;
@@ -24,24 +24,24 @@ impl Checks {
 }
 
 pub(super) fn validate(root: &Field, schema: &OpenApi, checks: Checks, rules: Option<&mut RuleChecker>) {
-    let place = Place {
+    let place = SchemaPosition {
         is_root: true,
         in_metadata: false,
         no_defaults: None,
-        surroundings: Some(Surroundings::ROOT),
+        surroundings: Some(EnclosingSchemas::ROOT),
     };
     Walk { checks, rules }.node(root, Some(schema), place);
 }
 
 /// What the nodes above mean for a node.
 #[derive(Clone, Copy)]
-struct Place<'p> {
+struct SchemaPosition<'p> {
     is_root: bool,
     in_metadata: bool,
     /// Where it is that defaults are not allowed.
     no_defaults: Option<&'p str>,
     /// None within an alternative, where no rule runs.
-    surroundings: Option<Surroundings<'p>>,
+    surroundings: Option<EnclosingSchemas<'p>>,
 }
 
 struct Walk<'w> {
@@ -51,7 +51,7 @@ struct Walk<'w> {
 
 impl Walk<'_> {
     /// Returns whether the keywords here and below are right, whatever their rules' expressions are.
-    fn node(&mut self, field: &Field, schema: Option<&OpenApi>, place: Place) -> bool {
+    fn node(&mut self, field: &Field, schema: Option<&OpenApi>, place: SchemaPosition) -> bool {
         if field.as_map().is_none() {
             return true;
         }
@@ -69,13 +69,13 @@ impl Walk<'_> {
         is_right
     }
 
-    fn children(&mut self, field: &Field, schema: Option<&OpenApi>, place: Place) -> bool {
+    fn children(&mut self, field: &Field, schema: Option<&OpenApi>, place: SchemaPosition) -> bool {
         let surroundings = place.surroundings.zip(schema).map(|(it, schema)| it.within(schema));
-        let below = Place { is_root: false, surroundings, ..place };
+        let below = SchemaPosition { is_root: false, surroundings, ..place };
 
         let in_metadata =
             place.in_metadata.then_some("inside additionalProperties applying to object metadata");
-        let of_entries = Place { no_defaults: in_metadata.or(place.no_defaults), ..below };
+        let of_entries = SchemaPosition { no_defaults: in_metadata.or(place.no_defaults), ..below };
         let mut are_right = self.node(
             &field.get("additionalProperties"),
             schema.and_then(|it| it.additional.as_deref()),
@@ -100,13 +100,13 @@ impl Walk<'_> {
         }
 
         let is_keyed = field["x-kubernetes-list-type"].text() == "map";
-        let of_items = Place {
+        let of_items = SchemaPosition {
             surroundings: surroundings.map(|it| if is_keyed { it } else { it.uncorrelated(field) }),
             ..below
         };
         are_right &= self.node(&field.get("items"), schema.and_then(|it| it.items.as_deref()), of_items);
 
-        let apart = Place { surroundings: None, ..below };
+        let apart = SchemaPosition { surroundings: None, ..below };
         are_right &= self.node(&field.get("not"), None, apart);
         for keyword in ["items", "allOf", "oneOf", "anyOf"] {
             field.get(keyword).each().for_each(|nested| are_right &= self.node(&nested, None, apart));
@@ -122,7 +122,7 @@ fn type_name(schema: &Field) {
     schema.get("type").one_of(&["array", "boolean", "integer", "number", "object", "string"]);
 }
 
-fn unsupported(schema: &Field, place: Place) {
+fn unsupported(schema: &Field, place: SchemaPosition) {
     for keyword in ["id", "additionalItems", "patternProperties", "definitions", "dependencies", "$ref"] {
         if let Some(field) = schema.given(keyword) {
             field.forbidden(format_args!("{keyword} is not supported"));

@@ -57,7 +57,7 @@ pub(super) fn validate_entries(field: &Field, schema: Option<&OpenApi>) {
 
 /// What the lists and maps above a rule mean for it.
 #[derive(Clone, Copy)]
-pub(super) struct Surroundings<'p> {
+pub(super) struct EnclosingSchemas<'p> {
     /// How often it can run on one object. None if a list or a map above it has no limit.
     cardinality: Option<u64>,
     /// The outermost list whose items have no old ones.
@@ -67,7 +67,7 @@ pub(super) struct Surroundings<'p> {
     lacks_type: bool,
 }
 
-impl<'p> Surroundings<'p> {
+impl<'p> EnclosingSchemas<'p> {
     pub(super) const ROOT: Self =
         Self { cardinality: Some(1), uncorrelated: None, has_rules_above: false, lacks_type: false };
 
@@ -111,7 +111,7 @@ impl RuleChecker {
         Self { stored, limits_each_rule: !is_unchanged, total: 0, dearest: Vec::new() }
     }
 
-    pub(super) fn compile(&mut self, field: &Field, schema: &OpenApi, surroundings: Surroundings) {
+    pub(super) fn compile(&mut self, field: &Field, schema: &OpenApi, surroundings: EnclosingSchemas) {
         let entries = field.get(RULES);
         if entries.is_empty() || !field.run.pace.may_compile() {
             return;

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::spec::Surroundings;
+use super::spec::EnclosingPod;
 use super::{environment, mounts, probe, restart, security};
 use crate::api::validation::{Field, formats, resources};
 use crate::object::syntax;
@@ -11,7 +11,7 @@ pub(super) const PULL_POLICIES: &[&str] = &["Always", "IfNotPresent", "Never"];
 const HOOKS: [&str; 4] = ["lifecycle", "livenessProbe", "readinessProbe", "startupProbe"];
 const NOT_FOR_EPHEMERAL: &str = "cannot be set for an Ephemeral Container";
 
-pub(super) fn validate_all(spec: &Field, pod: &Surroundings) {
+pub(super) fn validate_all(spec: &Field, pod: &EnclosingPod) {
     let mut names = HashSet::default();
     let containers = spec.get("containers");
     let mut host_ports = HashSet::default();
@@ -50,7 +50,7 @@ pub(super) fn validate_all(spec: &Field, pod: &Surroundings) {
     }
 }
 
-fn common(container: &Field, pod: &Surroundings) {
+fn common(container: &Field, pod: &EnclosingPod) {
     container.get("name").require().check(syntax::dns1123_label);
     container.get("image").require();
     container.get("terminationMessagePolicy").require().one_of(&["File", "FallbackToLogsOnError"]);

@@ -1,6 +1,6 @@
 //! A container's environment, and the downward API, which volumes use too.
 
-use super::spec::Surroundings;
+use super::spec::EnclosingPod;
 use crate::api::validation::{Field, formats, metadata, resources};
 use crate::object::syntax;
 
@@ -33,7 +33,7 @@ const RESOURCES: &[&str] = &[
 const BYTE_DIVISORS: &[&str] =
     &["1", "1k", "1M", "1G", "1T", "1P", "1E", "1Ki", "1Mi", "1Gi", "1Ti", "1Pi", "1Ei"];
 
-pub(super) fn validate(container: &Field, pod: &Surroundings) {
+pub(super) fn validate(container: &Field, pod: &EnclosingPod) {
     for variable in container.get("env").each() {
         variable.get("name").require().check(formats::variable_name);
         if let Some(source) = variable.given("valueFrom") {
@@ -55,7 +55,7 @@ pub(super) fn validate(container: &Field, pod: &Surroundings) {
     }
 }
 
-fn value_from(source: &Field, has_value: bool, pod: &Surroundings) {
+fn value_from(source: &Field, has_value: bool, pod: &EnclosingPod) {
     let mut count = 0;
     for (kind, _) in source.members() {
         let reference = source.get(kind);
@@ -83,7 +83,7 @@ fn value_from(source: &Field, has_value: bool, pod: &Surroundings) {
     source.invalid_as("", detail);
 }
 
-fn file_reference(reference: &Field, pod: &Surroundings) {
+fn file_reference(reference: &Field, pod: &EnclosingPod) {
     reference.get("key").require().check(formats::variable_name);
     reference.get("path").require().check(formats::no_backsteps);
     let name = reference.get("volumeName");

@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::spec::Surroundings;
+use super::spec::EnclosingPod;
 use crate::api::validation::{Field, formats};
 use crate::object::Value;
 
@@ -30,7 +30,7 @@ impl<'v> Used<'v> {
     }
 }
 
-pub(super) fn validate(container: &Field, pod: &Surroundings) {
+pub(super) fn validate(container: &Field, pod: &EnclosingPod) {
     let (mounts, devices) = (container.get("volumeMounts"), container.given("volumeDevices"));
     let by_devices = devices.map(|devices| Used::by(devices.value, "devicePath"));
     let mut paths = HashSet::default();
@@ -79,7 +79,7 @@ fn options(mount: &Field, container: &Value) {
     }
 }
 
-fn block_devices(devices: &Field, by_mounts: &Used, pod: &Surroundings) {
+fn block_devices(devices: &Field, by_mounts: &Used, pod: &EnclosingPod) {
     let mut earlier = Used::default();
     for device in devices.each() {
         let (name, path) = (device.get("name"), device.get("devicePath"));

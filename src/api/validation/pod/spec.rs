@@ -8,7 +8,7 @@ use crate::api::validation::{Field, Tightened, formats, metadata};
 use crate::object::{Value, syntax};
 
 /// What a container's rules need to know of its Pod.
-pub(super) struct Surroundings<'v> {
+pub(super) struct EnclosingPod<'v> {
     pub(super) spec: &'v Value,
     pub(super) volumes: HashMap<&'v str, volumes::Volume<'v>>,
     pub(super) claims: HashSet<&'v str>,
@@ -18,7 +18,7 @@ pub(super) struct Surroundings<'v> {
 pub(super) fn validate(spec: &Field, metadata: Option<&Value>) {
     let volumes = volumes::validate(&spec.get("volumes"), metadata);
     let claims = resource_claims(&spec.get("resourceClaims"), metadata);
-    let pod = Surroundings { spec: spec.value, volumes, claims };
+    let pod = EnclosingPod { spec: spec.value, volumes, claims };
     container::validate_all(spec, &pod);
     if let Some(resources) = spec.given("resources") {
         pod_resources(&resources, &pod);
@@ -82,7 +82,7 @@ fn resource_claims<'v>(claims: &Field<'v, '_>, metadata: Option<&Value>) -> Hash
     names
 }
 
-fn pod_resources(resources: &Field, pod: &Surroundings) {
+fn pod_resources(resources: &Field, pod: &EnclosingPod) {
     if pod.spec["os"]["name"].text() == "windows" {
         return resources.forbidden("may not be set for a windows pod");
     }

@@ -137,9 +137,9 @@ fn hidden_variables(variables: &Field) {
 fn ports(spec: &Field) {
     /// A port is compared with no more earlier ones of its number than this.
     const MAX_COMPARED: usize = 16;
-    type Place = (&'static str, usize, usize);
-    let path = |(list, container, port): Place| format!("{spec}.{list}[{container}].ports[{port}]");
-    let mut by_number = HashMap::<_, Vec<(Place, &str, i64)>>::default();
+    type PathOwner = (&'static str, usize, usize);
+    let path = |(list, container, port): PathOwner| format!("{spec}.{list}[{container}].ports[{port}]");
+    let mut by_number = HashMap::<_, Vec<(PathOwner, &str, i64)>>::default();
     let mut by_name = HashMap::default();
     for list in CONTAINER_LISTS {
         for (container_index, container) in spec.get(list).each().enumerate() {

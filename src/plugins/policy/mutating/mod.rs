@@ -9,7 +9,7 @@ mod pass;
 use async_trait::async_trait;
 
 use self::mutation::Mutations;
-use self::pass::{Pass, Progress};
+use self::pass::{FirstPass, Pass};
 use super::dispatcher::Dispatcher;
 use super::metrics::Metrics;
 use crate::admission::{Attributes, Context, Mutating, Verdict};
@@ -36,7 +36,7 @@ impl Mutating for Dispatcher<Mutations> {
         Box::pin(async move {
             let agenda = self.agenda(&policies, request, context).await?;
             let earlier = (context.reinvocation().is_second_pass())
-                .then(|| context.reinvocation().take::<Progress>().unwrap_or_default());
+                .then(|| context.reinvocation().take::<FirstPass>().unwrap_or_default());
             Pass::new(&self.metrics, earlier, request).run(agenda, request, context).await
         })
         .await

@@ -16,7 +16,7 @@ type Run = (Arc<str>, Arc<str>, Text);
 
 /// What the first pass leaves for the second.
 #[derive(Default)]
-pub(super) struct Progress {
+pub(super) struct FirstPass {
     reinvocable: Vec<Run>,
     any_applied: bool,
     output: Value,
@@ -33,12 +33,12 @@ pub(super) struct Pass<'a> {
     metrics: &'a Metrics,
     /// In the second pass, the runs that are due again.
     again: Option<Vec<Run>>,
-    progress: Progress,
+    progress: FirstPass,
     complaints: Vec<Complaint>,
 }
 
 impl<'a> Pass<'a> {
-    pub(super) fn new(metrics: &'a Metrics, earlier: Option<Progress>, request: &Attributes) -> Self {
+    pub(super) fn new(metrics: &'a Metrics, earlier: Option<FirstPass>, request: &Attributes) -> Self {
         let again = earlier.map(|earlier| {
             if earlier.any_applied || earlier.output != request.object {
                 earlier.reinvocable
@@ -46,7 +46,7 @@ impl<'a> Pass<'a> {
                 Vec::new()
             }
         });
-        Self { metrics, again, progress: Progress::default(), complaints: Vec::new() }
+        Self { metrics, again, progress: FirstPass::default(), complaints: Vec::new() }
     }
 
     pub(super) async fn run(
@@ -217,7 +217,7 @@ impl<'a> Pass<'a> {
         if self.progress.any_applied {
             context.reinvocation().request();
         }
-        context.reinvocation().keep(Progress { output: request.object.clone(), ..self.progress });
+        context.reinvocation().keep(FirstPass { output: request.object.clone(), ..self.progress });
 
         // Kubernetes finds the faults of configuration first. Each denial lists the causes from itself on.
         self.complaints.sort_by_key(|complaint| !complaint.misconfigured);
