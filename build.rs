@@ -1,11 +1,14 @@
-//! Compiles the gRPC contract with protox, so that no `protoc` is needed.
+//! Compiles the gRPC contract with protox, so that no `protoc` is needed, and finds the commit for `--version`.
 
-use std::{env, error::Error, fs, path::PathBuf};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, error::Error, fs};
 
 use prost::Message;
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto");
+    println!("cargo::rustc-env=ADMITD_COMMIT={}", commit().as_deref().unwrap_or("unknown"));
     let admission = protox::compile(["admitd/v1/admission.proto"], ["proto"])?;
     let everything = protox::compile(["admitd/v1/admission.proto", "admitd/echo/v1/echo.proto"], ["proto"])?;
     // Reflection lists the echo service only when it is on.
@@ -14,4 +17,28 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(out.join("descriptors_with_echo.bin"), everything.encode_to_vec())?;
     tonic_prost_build::configure().build_transport(false).compile_fds(everything)?;
     Ok(())
+}
+
+/// A build without git's history, such as an image's, can name its commit in `ADMITD_COMMIT`.
+fn commit() -> Option<String> {
+    println!("cargo::rerun-if-env-changed=ADMITD_COMMIT");
+    if let Some(given) = env::var("ADMITD_COMMIT").ok().filter(|given| !given.is_empty()) {
+        return Some(given);
+    }
+    // An unpacked archive may lie within some other repository.
+    if !Path::new(".git").exists() {
+        return None;
+    }
+    for name in ["HEAD", "logs/HEAD"] {
+        // Cargo would take a missing file for one that always changes.
+        if let Some(path) = git(&["rev-parse", "--git-path", name]).filter(|path| Path::new(path).exists()) {
+            println!("cargo::rerun-if-changed={path}");
+        }
+    }
+    git(&["rev-parse", "--short=12", "HEAD"])
+}
+
+fn git(arguments: &[&str]) -> Option<String> {
+    let output = Command::new("git").args(arguments).output().ok().filter(|it| it.status.success())?;
+    Some(String::from_utf8(output.stdout).ok()?.trim().to_owned())
 }

@@ -88,6 +88,15 @@ Examples:
   admitd completions zsh > ~/.zfunc/_admitd
   admitd completions fish > ~/.config/fish/completions/admitd.fish";
 
+pub(super) const MAN: &str = "\
+Examples:
+  admitd man ~/.local/share/man/man1";
+
+pub(super) const ACTIVATE_WEBHOOKS: &str = "\
+Examples:
+  # What the chart's last hook runs, for a release that only validates
+  admitd activate-webhooks --namespace tools --release admitd --validating-rules \"$RULES\"";
+
 #[cfg(test)]
 mod tests {
     use clap::{CommandFactory, Parser, error::ErrorKind};

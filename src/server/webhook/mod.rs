@@ -21,16 +21,22 @@ use super::decider::{Decider, Observers};
 use super::grpc::{MAX_MESSAGE_BYTES, deadline};
 use crate::admission::{Ask, Phase, Status, Undecided};
 use crate::engine::{Assembly, ChainOptions, StartError};
+use crate::object::Value;
+use crate::state::cluster::PROBE_ANSWER;
 use crate::telemetry::Call;
 
 /// These read their rules from the state, so they need no flag.
 const POLICY_PLUGINS: [&str; 2] = ["MutatingAdmissionPolicy", "ValidatingAdmissionPolicy"];
 
-pub(super) fn routes(assembly: &Assembly, observers: &Observers) -> Result<Router, StartError> {
-    // The API server has run its own chain, charges its own quota and calls its own webhooks, admitd among them.
+/// The API server has run its own chain, charges its own quota and calls its own webhooks, admitd among them.
+pub(super) fn chain(assembly: &Assembly) -> ChainOptions {
     let selection = assembly.whole_chain().selection.named_and(&POLICY_PLUGINS);
-    let decider =
-        observers.decider(assembly, &ChainOptions { selection, cluster_rules: false, may_write: false })?;
+    ChainOptions { selection, cluster_rules: false, may_write: false }
+}
+
+pub(super) fn routes(assembly: &Assembly, observers: &Observers) -> Result<Router, StartError> {
+    let decider = observers.decider(assembly, &chain(assembly))?;
+    let state = assembly.shared.state.clone();
     let route = |name, phase| {
         let route = Arc::new(Route {
             decider: decider.clone(),
@@ -41,7 +47,15 @@ pub(super) fn routes(assembly: &Assembly, observers: &Observers) -> Result<Route
     };
     Ok(Router::new()
         .route("/mutate", route("WebhookMutate", Phase::Admit))
-        .route("/validate", route("WebhookValidate", Phase::Validate)))
+        .route("/validate", route("WebhookValidate", Phase::Validate))
+        .route("/probe", post(async move |request| probe(request, state.is_ready()).await)))
+}
+
+/// Denies with words of its own. An API server that repeats them has reached admitd, trusts it, and found it ready.
+async fn probe(request: Request<Body>, ready: bool) -> Result<Response, (StatusCode, String)> {
+    let review = read_review(request.into_body()).await?;
+    let words = if ready { PROBE_ANSWER } else { "admitd has not loaded its state" };
+    Ok(reply(&review.refusal(Status::new(403, "Forbidden", words))))
 }
 
 struct Route {
@@ -57,15 +71,7 @@ impl Route {
         let (head, body) = request.into_parts();
         let deadline =
             deadline::received_at(&head.extensions) + timeout(head.uri.query().unwrap_or_default());
-        let (body, length) = read_start(body)
-            .await
-            .map_err(|cause| (StatusCode::BAD_REQUEST, format!("the body cannot be read: {cause}")))?;
-        let review = Review::read(&body, length).map_err(|status| {
-            let code =
-                if status.code == 413 { StatusCode::PAYLOAD_TOO_LARGE } else { StatusCode::BAD_REQUEST };
-            (code, status.message)
-        })?;
-        drop(body);
+        let review = read_review(body).await?;
 
         let ask = Ask { only: Some(self.phase), deadline: Some(deadline), prepared: true, ..Ask::default() };
         let answer = match self.decider.decide(&self.call, &head.headers, ask, || review.attributes()).await {
@@ -75,8 +81,22 @@ impl Route {
             ) => review.refusal(Status::from(cause)),
             Err(cause) => return Err((StatusCode::SERVICE_UNAVAILABLE, cause.to_string())),
         };
-        Ok(([(CONTENT_TYPE, "application/json")], answer.to_json()).into_response())
+        Ok(reply(&answer))
     }
+}
+
+async fn read_review(body: Body) -> Result<Review, (StatusCode, String)> {
+    let (body, length) = read_start(body)
+        .await
+        .map_err(|cause| (StatusCode::BAD_REQUEST, format!("the body cannot be read: {cause}")))?;
+    Review::read(&body, length).map_err(|status| {
+        let code = if status.code == 413 { StatusCode::PAYLOAD_TOO_LARGE } else { StatusCode::BAD_REQUEST };
+        (code, status.message)
+    })
+}
+
+fn reply(review: &Value) -> Response {
+    ([(CONTENT_TYPE, "application/json")], review.to_json()).into_response()
 }
 
 /// As much of a body as a review may have, and its whole length. The rest is read too, since a client that cannot

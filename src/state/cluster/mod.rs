@@ -1,5 +1,6 @@
 //! State from a cluster: watches that fill the store, and calls that go past it.
 
+mod activation;
 mod calls;
 mod connection;
 mod counted;
@@ -23,6 +24,7 @@ use std::sync::{Arc, OnceLock};
 use opentelemetry::metrics::Meter;
 use tokio_util::sync::CancellationToken;
 
+pub(crate) use self::activation::{Activation, PROBE_ANSWER};
 use self::calls::Calls;
 pub(crate) use self::connection::Connection;
 use self::flights::Flights;
