@@ -41,7 +41,7 @@ spec:
       initContainers:
         # A sidecar: it is ready before Envoy starts, and stops after it.
         - name: admitd
-          image: admitd:0.1.0
+          image: admitd:0.2.0
           restartPolicy: Always
           args:
             - serve

@@ -1,8 +1,9 @@
 image:
-  # No image is published: build deploy/Dockerfile, and push it to a registry of your own.
+  # No image is published: make one with tools/package or deploy/Dockerfile, and push it to a registry of your own.
   repository: admitd
   # The chart's appVersion if empty.
   tag: ""
+  pullPolicy: ""
   pullSecrets: []
 
 # Plugins to switch on, such as AlwaysPullImages. The webhook runs just these, and gRPC runs them with the defaults.
@@ -11,31 +12,65 @@ plugins: []
 pluginConfiguration: []
 # Policies, bindings and other objects to lay over the cluster's. A change needs no restart.
 state: []
-# Further flags of `admitd serve`, and variables such as OTEL_EXPORTER_OTLP_ENDPOINT.
+# Candidates to lay over `state`. They change no answer, and what they would change is logged and counted.
+# Through the webhook they see only the requests that its rules match.
+shadowState: []
+
+# Each is the flag of that name of `admitd serve`, and has that flag's default if it is empty.
+kubernetesVersion: ""
+featureGates: {}
+validate: ""
+maxConnectionAge: ""
+showSecretMessages: false
+# To standard output.
+decisionLog: false
+# Further flags.
 extraArgs: []
+# Variables, as `NAME: value` or as `NAME: {valueFrom: {secretKeyRef: ...}}`.
 env: {}
+# For files that a plugin's configuration or a flag names.
+extraVolumes: []
+extraVolumeMounts: []
 # Further permissions, such as list and watch on a policy's paramKind.
 extraRules: []
 
 webhook:
   enabled: true
+  # The Pods' port. The control plane of a private GKE cluster reaches only 443 and 10250.
+  port: 8443
   failurePolicy: Fail
   timeoutSeconds: 10
   # Never sent to admitd, besides its own namespace, kube-system, kube-node-lease and all leases.
   # Add the namespaces of whatever admitd's Pods need in order to start, such as the network plugin.
   exemptNamespaces: []
+  # If empty, what `plugins` and the policies in `state` can act on, among namespaced resources and Namespaces.
   # Other cluster-scoped resources are left out, so that Nodes can join while admitd is down.
-  rules:
-    - {apiGroups: ["*"], apiVersions: ["*"], operations: ["*"], resources: ["*/*"], scope: Namespaced}
-    - {apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [namespaces]}
+  rules: []
   # For both configurations, such as cert-manager.io/inject-ca-from.
   annotations: {}
 
 grpc:
   # Clients need a certificate from the Secret's authority. The chart makes one, in the Secret RELEASE-client.
   enabled: false
+  # The Pods' port, and that of the Service RELEASE-headless.
+  port: 50051
   # For gateways that have no API server behind them to charge quota.
   chargeQuota: false
+
+metrics:
+  port: 9090
+  # For the Prometheus Operator.
+  serviceMonitor:
+    enabled: false
+    labels: {}
+    interval: ""
+
+hooks:
+  # Two Jobs. One fails an install or upgrade whose state does not load. The other activates the webhooks once
+  # admitd answers. Without them nothing is checked, and the webhooks are active at once, ready or not.
+  enabled: true
+  # Keep it a minute below Helm's --timeout.
+  timeoutSeconds: 240
 
 tls:
   # A Secret with tls.crt, tls.key and, for gRPC, ca.crt. If empty, the chart makes one, which upgrades keep.
@@ -56,3 +91,8 @@ resources:
 priorityClassName: ""
 nodeSelector: {}
 tolerations: []
+affinity: {}
+podAnnotations: {}
+podLabels: {}
+# For a control plane that cannot reach Pods' addresses, as on EKS with another network plugin. The ports must be free on the nodes.
+hostNetwork: false

@@ -37,3 +37,28 @@ labels: {{- include "admitd.labels" . | nindent 2 }}
   {{- $_ := set .Values "certificates" (dict "server" $server "client" $client) }}
 {{- end }}
 {{- end }}
+
+{{/* `helm upgrade --reuse-values` gives no defaults for values that the earlier chart lacked, so these have their own. */}}
+{{- define "admitd.webhookPort" }}{{ .Values.webhook.port | default 8443 }}{{ end }}
+{{- define "admitd.grpcPort" }}{{ .Values.grpc.port | default 50051 }}{{ end }}
+{{- define "admitd.metricsPort" }}{{ (.Values.metrics).port | default 9090 }}{{ end }}
+{{- define "admitd.hookSeconds" }}{{ (.Values.hooks).timeoutSeconds | default 240 }}{{ end }}
+{{- define "admitd.hasHooks" }}{{ if ne (toString (.Values.hooks).enabled) "false" }}yes{{ end }}{{ end }}
+
+{{/* How the API server reaches a path of admitd. */}}
+{{- define "admitd.clientConfig" -}}
+{{- $caBundle := b64enc (.root.Values.tls.caBundle | default "") }}
+{{- if not .root.Values.tls.existingSecret }}
+  {{- include "admitd.certificates" .root }}
+  {{- $caBundle = get .root.Values.certificates.server "ca.crt" }}
+{{- end -}}
+service: {name: {{ .root.Release.Name | quote }}, namespace: {{ .root.Release.Namespace | quote }}, path: {{ .path }}}
+{{- with $caBundle }}
+caBundle: {{ . }}
+{{- end }}
+{{- end }}
+
+{{/* As JSON. Without this one AKS adds to each namespaceSelector, and the next upgrade conflicts with that. */}}
+{{- define "admitd.webhookAnnotations" -}}
+{{ merge (dict) (.Values.webhook.annotations | default (dict)) (dict "admissions.enforcer/disabled" "true") | toJson }}
+{{- end }}

@@ -1,6 +1,9 @@
 {{- if not (or .Values.webhook.enabled .Values.grpc.enabled) }}
   {{- fail "set webhook.enabled, grpc.enabled or both" }}
 {{- end }}
+{{- if and .Values.hostNetwork .Values.webhook.enabled (or (lt (int (include "admitd.webhookPort" .)) 1024) (eq (include "admitd.webhookPort" .) "10250")) }}
+  {{- fail "with hostNetwork, webhook.port must be 1024 or above, since admitd is not root, and not the kubelet's 10250" }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata: {{- include "admitd.metadata" . | nindent 2 }}
@@ -9,23 +12,31 @@ spec:
   replicas: {{ .Values.replicas }}
   {{- end }}
   strategy:
+    {{- if .Values.hostNetwork }}
+    # A new Pod may need the ports of an old one.
+    rollingUpdate: {maxUnavailable: 1}
+    {{- else }}
     rollingUpdate: {maxUnavailable: 0}
+    {{- end }}
   selector:
     matchLabels: {{- include "admitd.selector" . | nindent 6 }}
   template:
     metadata:
-      labels: {{- include "admitd.labels" . | nindent 8 }}
-      annotations:
-        # Plugins read their configuration only at the start.
-        checksum/plugins: {{ toJson .Values.pluginConfiguration | sha256sum | quote }}
-        prometheus.io/scrape: "true"
-        prometheus.io/port: "9090"
+      labels: {{- merge (include "admitd.labels" . | fromYaml) (.Values.podLabels | default (dict)) | toYaml | nindent 8 }}
+      {{- /* Plugins read their configuration only at the start. */}}
+      {{- $own := dict "checksum/plugins" (toJson .Values.pluginConfiguration | sha256sum) }}
+      {{- $scrape := dict "prometheus.io/scrape" "true" "prometheus.io/port" (include "admitd.metricsPort" .) }}
+      annotations: {{- merge $own (.Values.podAnnotations | default (dict)) $scrape | toYaml | nindent 8 }}
     spec:
       serviceAccountName: {{ .Release.Name | quote }}
-      imagePullSecrets: {{ toJson .Values.image.pullSecrets }}
-      priorityClassName: {{ .Values.priorityClassName | quote }}
-      nodeSelector: {{ toJson .Values.nodeSelector }}
-      tolerations: {{ toJson .Values.tolerations }}
+      {{- include "admitd.podBasics" . | nindent 6 }}
+      {{- with .Values.affinity }}
+      affinity: {{ toJson . }}
+      {{- end }}
+      {{- if .Values.hostNetwork }}
+      hostNetwork: true
+      dnsPolicy: ClusterFirstWithHostNet
+      {{- end }}
       topologySpreadConstraints:
         - maxSkew: 1
           topologyKey: kubernetes.io/hostname
@@ -34,58 +45,24 @@ spec:
             matchLabels: {{- include "admitd.selector" . | nindent 14 }}
       # The delay, and then the longest call.
       terminationGracePeriodSeconds: 70
-      securityContext: {runAsNonRoot: true, runAsUser: 65532, fsGroup: 65532, seccompProfile: {type: RuntimeDefault}}
       containers:
-        - name: admitd
-          image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion | toString) | quote }}
+        - {{ include "admitd.containerBasics" . | indent 10 | trim }}
           args:
             - serve
             - --in-cluster
-            - --state=/etc/admitd/config/state.yaml
-            - --admission-control-config-file=/etc/admitd/config/admission.yaml
-            - --metrics-listen=:9090
-            - --log-format=json
-            - --shutdown-delay-duration=5s
-            {{- if .Values.grpc.enabled }}
-            - --listen=:50051
-            - --tls-cert-file=/etc/admitd/tls/tls.crt
-            - --tls-private-key-file=/etc/admitd/tls/tls.key
-            - --client-ca-file=/etc/admitd/tls/ca.crt
-            {{- with .Values.plugins }}
-            - --enable-admission-plugins={{ join "," . }}
-            {{- end }}
-            {{- if .Values.grpc.chargeQuota }}
-            - --charge-quota
-            {{- end }}
-            {{- else }}
-            - --only-admission-plugins={{ append .Values.plugins "ValidatingAdmissionPolicy" | uniq | join "," }}
-            {{- end }}
-            {{- if .Values.webhook.enabled }}
-            - --webhook-listen=:8443
-            - --webhook-tls-cert-file=/etc/admitd/tls/tls.crt
-            - --webhook-tls-private-key-file=/etc/admitd/tls/tls.key
-            {{- end }}
-            {{- with .Values.extraArgs }}{{ toYaml . | nindent 12 }}{{ end }}
-          {{- with .Values.env }}
-          env:
-            {{- range $name, $value := . }}
-            - {name: {{ quote $name }}, value: {{ quote $value }}}
-            {{- end }}
-          {{- end }}
+            {{- include "admitd.flags" . | nindent 12 }}
+          {{- include "admitd.envAndMounts" . | nindent 10 }}
           ports:
-            - {name: webhook, containerPort: 8443}
-            - {name: grpc, containerPort: 50051}
-            - {name: metrics, containerPort: 9090}
+            {{- if .Values.webhook.enabled }}
+            - {name: webhook, containerPort: {{ include "admitd.webhookPort" . }}}
+            {{- end }}
+            {{- if .Values.grpc.enabled }}
+            - {name: grpc, containerPort: {{ include "admitd.grpcPort" . }}}
+            {{- end }}
+            - {name: metrics, containerPort: {{ include "admitd.metricsPort" . }}}
           readinessProbe: {httpGet: {path: /readyz, port: metrics}, periodSeconds: 2}
           livenessProbe: {httpGet: {path: /healthz, port: metrics}, timeoutSeconds: 5}
-          resources: {{ toJson .Values.resources }}
-          securityContext:
-            allowPrivilegeEscalation: false
-            capabilities: {drop: [ALL]}
-            readOnlyRootFilesystem: true
-          volumeMounts:
-            - {name: config, mountPath: /etc/admitd/config, readOnly: true}
-            - {name: tls, mountPath: /etc/admitd/tls, readOnly: true}
       volumes:
         - {name: config, configMap: {name: {{ .Release.Name | quote }}}}
         - {name: tls, secret: {secretName: {{ .Values.tls.existingSecret | default .Release.Name | quote }}}}
+        {{- include "admitd.moreVolumes" . | nindent 8 }}

@@ -1,6 +1,6 @@
 {{- $table := .Files.Get "permissions.yaml" | fromYaml }}
 {{- $entries := $table.always }}
-{{- range concat .Values.plugins (ternary $table.defaults (list) .Values.grpc.enabled) }}
+{{- range concat (include "admitd.namedPlugins" . | fromJsonArray) (ternary $table.defaults (list) .Values.grpc.enabled) }}
   {{- $entries = concat $entries (get $table.plugins . | default (list)) }}
 {{- end }}
 apiVersion: v1

@@ -1,25 +1,30 @@
-{{- if .Values.webhook.enabled }}
-{{- $caBundle := b64enc .Values.tls.caBundle }}
-{{- if not .Values.tls.existingSecret }}
-  {{- include "admitd.certificates" . }}
-  {{- $caBundle = get .Values.certificates.server "ca.crt" }}
+{{- $exempt := concat (list .Release.Namespace "kube-system" "kube-node-lease") (.Values.webhook.exemptNamespaces | default (list)) }}
+{{- range $phase, $rules := include "admitd.rules" . | fromJson }}
+{{- $route := ternary "mutate" "validate" (eq $phase "Mutating") }}
+{{- $annotations := include "admitd.webhookAnnotations" $ | fromJson }}
+{{- if include "admitd.hasHooks" $ }}
+  {{- /* A webhook without rules is called for nothing. The hook in activate.yaml adds them, and Helm leaves alone
+  what it has never set. But where it has, as the first chart did, it would take them away: so repeat those. */}}
+  {{- $live := lookup "admissionregistration.k8s.io/v1" (print $phase "WebhookConfiguration") "" (printf "%s.%s" $.Release.Name $.Release.Namespace) }}
+  {{- $rules = list }}
+  {{- if and $live.webhooks (not (dig "metadata" "annotations" "admitd/rules-set-by" "" $live)) }}
+    {{- $rules = (first $live.webhooks).rules }}
+  {{- else }}
+    {{- $_ := set $annotations "admitd/rules-set-by" "hook" }}
+  {{- end }}
 {{- end }}
-{{- $exempt := concat (list .Release.Namespace "kube-system" "kube-node-lease") .Values.webhook.exemptNamespaces }}
-{{- range $kind, $route := dict "Mutating" "mutate" "Validating" "validate" }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
-kind: {{ $kind }}WebhookConfiguration
+kind: {{ $phase }}WebhookConfiguration
 metadata: {{- include "admitd.clusterMetadata" $ | nindent 2 }}
-  annotations: {{ toJson $.Values.webhook.annotations }}
+  annotations: {{ toJson $annotations }}
 webhooks:
   - name: {{ $route }}.admitd.{{ $.Release.Namespace }}.svc
     admissionReviewVersions: [v1]
-    clientConfig:
-      service: {name: {{ $.Release.Name | quote }}, namespace: {{ $.Release.Namespace | quote }}, path: /{{ $route }}}
-      {{- with $caBundle }}
-      caBundle: {{ . }}
-      {{- end }}
-    rules: {{ toJson $.Values.webhook.rules }}
+    clientConfig: {{- include "admitd.clientConfig" (dict "root" $ "path" (print "/" $route)) | nindent 6 }}
+    {{- with $rules }}
+    rules: {{ toJson . }}
+    {{- end }}
     # With admitd down, the cluster must still be able to bring it back.
     namespaceSelector:
       matchExpressions:
@@ -30,8 +35,7 @@ webhooks:
     failurePolicy: {{ $.Values.webhook.failurePolicy }}
     timeoutSeconds: {{ $.Values.webhook.timeoutSeconds }}
     sideEffects: NoneOnDryRun
-    {{- if eq $kind "Mutating" }}
+    {{- if eq $phase "Mutating" }}
     reinvocationPolicy: IfNeeded
     {{- end }}
-{{- end }}
 {{- end }}
