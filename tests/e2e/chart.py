@@ -155,7 +155,7 @@ class Release:
                 self.cluster.delete(endpoints)
 
 
-def render(values: dict, chart: Path = CHART) -> dict[tuple[str, str], dict]:
+def render(values: dict) -> dict[tuple[str, str], dict]:
     """What `helm template` gives, by kind and name."""
-    text = run("helm", "template", "admitd", chart, "-n", "tools", "-f", "-", input=json.dumps(values)).stdout
+    text = run("helm", "template", "admitd", CHART, "-n", "tools", "-f", "-", input=json.dumps(values)).stdout
     return {(obj["kind"], obj["metadata"]["name"]): obj for obj in yaml.safe_load_all(text) if obj}

@@ -132,7 +132,7 @@ def test_the_defaults_register_no_webhook(cluster, release, shop):
 def test_state_that_does_not_load_changes_nothing(release):
     assert release.install({"state": policy("1 +")}, check=False).returncode
     assert "state.yaml" in release.logs["admitd-check"] and release.get("apps/v1", "Deployment") is None
-    release.install({})
+    release.install({}, "--reset-values")
     before = release.get("apps/v1", "Deployment"), release.get("v1", "ConfigMap")
     for values, cause in [({"state": policy("1 +")}, "state.yaml"), ({"plugins": ["Priorty"]}, "did you mean"),
                           ({"plugins": ["EventRateLimit"]}, "EventRateLimit"), ({"extraArgs": ["--nope"]}, "--nope")]:
