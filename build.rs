@@ -10,11 +10,15 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto");
     println!("cargo::rustc-env=ADMITD_COMMIT={}", commit().as_deref().unwrap_or("unknown"));
     let admission = protox::compile(["admitd/v1/admission.proto"], ["proto"])?;
-    let everything = protox::compile(["admitd/v1/admission.proto", "admitd/echo/v1/echo.proto"], ["proto"])?;
+    let with_echo = protox::compile(["admitd/v1/admission.proto", "admitd/echo/v1/echo.proto"], ["proto"])?;
+    let state = protox::compile(["admitd/v1/state.proto"], ["proto"])?;
     // Reflection lists the echo service only when it is on.
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("descriptors.bin"), admission.encode_to_vec())?;
-    fs::write(out.join("descriptors_with_echo.bin"), everything.encode_to_vec())?;
+    fs::write(out.join("descriptors_with_echo.bin"), with_echo.encode_to_vec())?;
+    fs::write(out.join("state_descriptors.bin"), state.encode_to_vec())?;
+    let mut everything = with_echo;
+    everything.file.extend(state.file);
     tonic_prost_build::configure().build_transport(false).compile_fds(everything)?;
     Ok(())
 }

@@ -66,6 +66,10 @@ pub struct Attributes {
     pub dry_run: bool,
     /// Who asks.
     pub user: UserInfo,
+    /// Objects laid over the state for this request alone, such as its Namespace, params and quotas.
+    pub context: Vec<Value>,
+    /// The revision of the store that the decision must have seen; 0 for any.
+    pub min_revision: u64,
 }
 
 impl Attributes {
@@ -84,6 +88,8 @@ impl Attributes {
             options: Value::Null,
             dry_run: false,
             user: UserInfo::default(),
+            context: Vec::new(),
+            min_revision: 0,
         }
     }
 

@@ -11,7 +11,7 @@ use super::footprint::Footprint;
 use super::steps::Steps;
 use super::warnings::Warnings;
 use super::{
-    Ask, Attributes, Decision, Denial, Outcome, Phase, Reinvocation, Status, Step, Undecided, Verdict,
+    Ask, Attributes, Charge, Decision, Denial, Outcome, Phase, Reinvocation, Status, Step, Undecided, Verdict,
 };
 use crate::api::{ApiType, Findings};
 use crate::object::{MAX_OBJECT_BYTES, Text, Value};
@@ -40,6 +40,7 @@ pub struct Context {
     /// The source of the denial that is on its way up to the chain.
     stopping_source: Text,
     pub(crate) findings: Findings,
+    pub(crate) charges: Vec<Charge>,
     /// None unless they are asked for.
     pub(super) policy_runs: Option<Vec<super::PolicyRun>>,
 }
@@ -66,6 +67,7 @@ impl Context {
             footprint: Footprint::new(ask.budget),
             stopping_source: Text::default(),
             findings: Findings::default(),
+            charges: Vec::new(),
             policy_runs: ask.policy_runs.then(Vec::new),
         }
     }
@@ -77,7 +79,7 @@ impl Context {
 
     /// A new top layer of the state, for objects that only this request is to see.
     pub(crate) fn own_layer(&mut self) -> &Store {
-        self.store = Arc::new(Store::over(self.store.clone()));
+        self.store = Arc::new(Store::for_one_call(self.store.clone()));
         &self.store
     }
 
@@ -207,6 +209,7 @@ impl Context {
         }
         Decision {
             request,
+            charges: if self.denials.is_empty() { self.charges } else { Vec::new() },
             denials: self.denials,
             warnings: self.warnings.into_list(),
             audit_annotations: self.annotations,

@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use super::exposure::Exposure;
 use super::{Attributes, Budget, Share, Status};
 use crate::api::Findings;
-use crate::object::{Text, Value, patch};
+use crate::object::{Quantity, Text, Value, patch};
 
 /// The two halves of admission.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,6 +71,8 @@ pub struct Decision {
     pub audit_annotations: BTreeMap<String, String>,
     /// What each plugin did, when asked for.
     pub steps: Vec<Step>,
+    /// What an allowed request adds to, or frees from, each quota.
+    pub charges: Vec<Charge>,
     /// The object exactly as it was sent.
     pub(crate) sent: Value,
     /// The object as the first plugin saw it: normalised, and not yet mutated.
@@ -107,6 +109,7 @@ impl Decision {
                 .filter(|step| step.outcome == Outcome::Mutated || step.change.is_some())
                 .cloned()
                 .collect(),
+            charges: Vec::new(),
             sent: self.sent.clone(),
             entered: self.entered.clone(),
             exposure: self.exposure.clone(),
@@ -120,6 +123,18 @@ impl Decision {
 pub(super) fn patch_text(from: &Value, to: &Value) -> Option<String> {
     let operations = patch::diff(from, to);
     if operations.is_empty() { None } else { serde_json::to_string(&operations).ok() }
+}
+
+/// A change to the usage of one ResourceQuota.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Charge {
+    /// The quota's namespace.
+    pub namespace: Text,
+    /// The quota's name.
+    pub quota: Text,
+    /// By the name of the limit. What is freed is negative.
+    pub amounts: BTreeMap<Text, Quantity>,
 }
 
 /// One refusal.

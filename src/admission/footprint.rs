@@ -33,8 +33,9 @@ impl Footprint {
         self.entered = request.object.clone();
         self.entered_json = size("object", &request.object)?;
         self.old_json = size("old_object", &request.old_object)?;
-        let others = [sent, &request.options].map(|value| value.json_size().unwrap_or(MAX_GROWN_BYTES));
-        let json = self.entered_json + self.old_json + others.iter().sum::<usize>();
+        let others = [sent, &request.options].into_iter().chain(&request.context);
+        let others: usize = others.map(|value| value.json_size().unwrap_or(MAX_GROWN_BYTES)).sum();
+        let json = self.entered_json + self.old_json + others;
         if json + user_heap(&request.user) > ORDINARY_JSON_BYTES {
             self.entered_heap = request.heap_beyond(sent) + sent.heap_beyond(&Value::Null);
         }
@@ -74,6 +75,7 @@ impl Attributes {
             + self.object.heap_beyond(base)
             + self.old_object.heap_beyond(&Value::Null)
             + self.options.heap_beyond(&Value::Null)
+            + self.context.iter().map(|object| object.heap_beyond(&Value::Null)).sum::<usize>()
     }
 }
 

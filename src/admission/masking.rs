@@ -29,6 +29,7 @@ impl Decision {
 
     /// Masks the objects, patches, steps and messages. The verdict stays; the object is then only good for showing.
     pub(crate) fn mask_secrets(&mut self) {
+        self.request.context.clear();
         if !self.holds_secret() && self.exposure.readers.is_empty() {
             return;
         }
@@ -48,6 +49,7 @@ impl Decision {
             policy_runs,
             exposure,
             _share,
+            charges: _,
         } = self;
         let hides = |plugin: &str, source| match plugin {
             // As in Kubernetes, it quotes none of a Secret's data, but it may quote a mutator's copy.

@@ -21,6 +21,14 @@ pub(crate) fn add_to(list: &mut ResourceList, name: &Text, amount: Quantity) {
     list.entry(name.clone()).and_modify(|total| *total += amount).or_insert(amount);
 }
 
+/// What has changed from `before` to `after`, without zeros.
+pub(crate) fn difference(after: &ResourceList, before: &ResourceList) -> ResourceList {
+    let mut change = after.clone();
+    before.iter().for_each(|(name, amount)| add_to(&mut change, name, -*amount));
+    change.retain(|_, amount| !amount.is_zero());
+    change
+}
+
 /// Raises one entry. On a tie the present one stays, with its format.
 pub(super) fn raise_to(list: &mut ResourceList, name: &Text, amount: Quantity) {
     list.entry(name.clone()).and_modify(|most| *most = amount.max(*most)).or_insert(amount);

@@ -1,6 +1,7 @@
 //! The way of a request: entry, Admit, the prepared view, Validate. Every front calls this.
 
 use std::panic::AssertUnwindSafe;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,7 +12,7 @@ use tokio_util::sync::DropGuard;
 use super::chains::{Chains, Phases};
 use super::served::Served;
 use super::validation::findings_of;
-use super::{Validation, entry};
+use super::{Validation, context, entry};
 use crate::admission::{
     Ask, Attributes, Context, Decision, Operation, Phase, Plugin, Rejection, Share, Status, Target,
     Undecided, Verdict,
@@ -60,7 +61,24 @@ impl Engine {
                 return not_ready(self.state.store(), request, ask);
             }
         }
+        if request.min_revision > 0 {
+            Box::pin(self.wait_for_revision(&request, ask)).await?;
+        }
         self.decide_on(self.state.store(), request, ask).await
+    }
+
+    async fn wait_for_revision(&self, request: &Attributes, ask: Ask) -> Result<(), Undecided> {
+        if self.state.revision().is_none() {
+            return Err(Undecided::invalid("min_revision", "this server has no --store"));
+        }
+        let mut waiting = Share::of(ask.budget);
+        let mut seen = pin!(self.state.reached(request.min_revision));
+        if seen.as_mut().now_or_never().is_some() {
+            return Ok(());
+        }
+        waiting.grow_to(request.heap_beyond(&Value::Null))?;
+        let until = ask.deadline.unwrap_or_else(|| Instant::now() + SYNC_WAIT);
+        timeout_at(until, seen).await.map_err(|_| Undecided::DeadlineExceeded)
     }
 
     /// Decides against a given store, such as an overlay, which the caller knows to be loaded.
@@ -83,7 +101,12 @@ impl Engine {
         let api_type = entry::complete(&mut request, &store.catalog(), ask.only)?;
         let entered = request.object.clone();
         let ask = Ask { show_secret_messages: self.show_secret_messages, ..ask };
+        let (store, warnings) = match request.context.as_mut_slice() {
+            [] => (store, Vec::new()),
+            objects => context::lay_over(&self.state, store, objects)?,
+        };
         let mut context = Context::new(store, api_type, ask);
+        warnings.into_iter().for_each(|warning| context.warn(warning));
         context.footprint.enter(&request, &sent)?;
         let mut verdict = Ok(());
         let validates = ask.only != Some(Phase::Admit);

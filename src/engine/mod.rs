@@ -4,6 +4,7 @@ mod builder;
 mod chains;
 mod configuration;
 mod configure;
+mod context;
 mod decide;
 mod entry;
 mod options;
@@ -18,6 +19,7 @@ mod validation;
 
 pub(crate) use builder::{Assembly, ChainOptions};
 pub use builder::{Builder, StartError};
+pub(crate) use context::check_context;
 pub use decide::{Engine, Handles};
 pub(crate) use options::Options;
 pub(crate) use release::SNAPSHOT_MARK;

@@ -43,6 +43,8 @@ pub(crate) struct State {
     /// By plugin, since each front has its own copy of a plugin.
     static_directories: Mutex<BTreeMap<&'static str, StaticDirectory>>,
     ready: watch::Sender<bool>,
+    /// Of the last Apply that requests see. None without `--store`.
+    pub(super) revision: watch::Sender<Option<u64>>,
 }
 
 impl State {
@@ -56,6 +58,7 @@ impl State {
             interests: Mutex::default(),
             static_directories: Mutex::default(),
             ready: watch::Sender::new(false),
+            revision: watch::Sender::new(None),
         };
         // The generation tells a snapshot that has the rules of its CRDs from one that was written without them.
         state.compile_fields_on_load::<Definition>(Some(&["spec", "metadata.generation"]));
@@ -158,6 +161,15 @@ impl State {
 
     fn lock_interests(&self) -> MutexGuard<'_, BTreeMap<GroupKind, Interest>> {
         self.interests.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn revision(&self) -> Option<u64> {
+        *self.revision.borrow()
+    }
+
+    /// Returns once requests see that revision of the store.
+    pub(crate) async fn reached(&self, revision: u64) {
+        let _ = self.revision.subscribe().wait_for(|seen| *seen >= Some(revision)).await;
     }
 
     pub(crate) fn set_ready(&self) {

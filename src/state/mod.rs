@@ -1,6 +1,7 @@
 //! The cluster state that plugins read, and where it comes from.
 
 pub(crate) mod cluster;
+mod draft;
 mod embedded;
 mod fields;
 pub(crate) mod files;
@@ -17,6 +18,7 @@ mod table;
 mod tests;
 mod writer;
 
+pub(crate) use draft::Draft;
 pub(crate) use handle::{State, StaticDirectory};
 pub use kind::Kind;
 pub(crate) use live::{Live, LiveError, WriteError};

@@ -69,6 +69,9 @@ pub(crate) fn fill_status(store: &Store, object: &mut Value) {
     }
     let mut quota = Quota::of(object);
     quota.hard.retain(|name, _| is_measured(name, store.release()) && !quota.used.contains_key(name));
+    if quota.hard.is_empty() {
+        return;
+    }
     let usage = usage_in(store, object.namespace(), &quota);
     for name in quota.hard.keys() {
         object["status"]["used"][name.as_str()] = usage.get(name).copied().unwrap_or_default().into();

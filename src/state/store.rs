@@ -10,7 +10,7 @@ use dashmap::DashMap;
 use foldhash::fast::RandomState;
 
 use super::kind::{CUSTOM_RESOURCE_DEFINITION, GroupKind};
-use super::table::Table;
+use super::table::{Table, small_map};
 use super::{CompiledForRelease, Kind, Stored};
 use crate::api::{Catalog, CustomResource, KubernetesVersion, Release};
 use crate::object::{GroupVersionKind, GroupVersionResource, Text, Value};
@@ -51,6 +51,7 @@ pub struct Store {
     derived: DashMap<(TypeId, KubernetesVersion), Arc<Memo>, RandomState>,
     /// How many batches of changes have been applied. It is locked during one.
     batches: Mutex<u64>,
+    is_for_one_call: bool,
 }
 
 impl Store {
@@ -65,6 +66,7 @@ impl Store {
             base: None,
             derived: DashMap::default(),
             batches: Mutex::new(0),
+            is_for_one_call: false,
         }
     }
 
@@ -83,12 +85,29 @@ impl Store {
         Self { base: Some(base), ..empty }
     }
 
+    /// The same, and cheap to make however many cores there are.
+    pub(crate) fn for_one_call(base: Arc<Self>) -> Self {
+        Self {
+            release: base.release.clone(),
+            tables: small_map(),
+            base: Some(base),
+            derived: small_map(),
+            batches: Mutex::new(0),
+            is_for_one_call: true,
+        }
+    }
+
     fn layers(&self) -> impl Iterator<Item = &Self> {
         successors(Some(self), |layer| layer.base.as_deref())
     }
 
     pub(crate) fn get(&self, kind: &GroupKind, namespace: &str, name: &str) -> Option<Arc<Stored>> {
-        self.layers().find_map(|layer| layer.tables.get(kind)?.get(namespace, name))
+        self.layers().find_map(|layer| layer.get_own(kind, namespace, name))
+    }
+
+    /// An object of this layer itself.
+    pub(super) fn get_own(&self, kind: &GroupKind, namespace: &str, name: &str) -> Option<Arc<Stored>> {
+        self.tables.get(kind)?.get(namespace, name)
     }
 
     /// One namespace's objects, by name.
@@ -141,7 +160,8 @@ impl Store {
     /// This and `apply` are for a layer of one's own, such as a request's. Sources have a [`Writer`](super::Writer).
     pub(crate) fn insert(&self, object: Arc<Stored>) {
         let kind = GroupKind::from(&GroupVersionKind::of(&object));
-        self.tables.entry(kind).or_default().insert(object);
+        let new_table = if self.is_for_one_call { Table::small } else { Table::default };
+        self.tables.entry(kind).or_insert_with(new_table).insert(object);
     }
 
     pub(crate) fn apply(&self, change: Change) {

@@ -27,6 +27,8 @@ pub(crate) enum Origin {
         line: usize,
     },
     Cluster,
+    /// From one request's `context`.
+    Context,
 }
 
 impl Origin {
@@ -43,6 +45,7 @@ impl fmt::Display for Origin {
                 write!(formatter, "{}:{line}", path.display())
             }
             Self::Cluster => formatter.write_str("the cluster"),
+            Self::Context => formatter.write_str("the request's context"),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The objects of one kind.
 
 use std::collections::BTreeMap;
+use std::hash::Hash;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -17,7 +18,16 @@ pub(super) struct Table {
     revision: AtomicU64,
 }
 
+/// A map that only one call uses needs no more locks than the fewest.
+pub(super) fn small_map<K: Eq + Hash, V>() -> DashMap<K, V, RandomState> {
+    DashMap::with_hasher_and_shard_amount(RandomState::default(), 2)
+}
+
 impl Table {
+    pub(super) fn small() -> Self {
+        Self { namespaces: small_map(), revision: AtomicU64::default() }
+    }
+
     /// Grows with each write, and is never reused by another table.
     pub(super) fn revision(&self) -> u64 {
         self.revision.load(Ordering::Acquire)

@@ -58,6 +58,21 @@ impl Quota {
         self.names_of(evaluator).next().is_some()
             && self.scopes.iter().all(|scope| evaluator.in_scope(object, scope))
     }
+
+    /// The part of an object's `usage` that this quota limits.
+    pub(crate) fn share_of(
+        &self,
+        evaluator: &Evaluator,
+        object: &Value,
+        usage: &ResourceList,
+    ) -> ResourceList {
+        if !self.applies_to(evaluator, object) {
+            return ResourceList::new();
+        }
+        let limited =
+            usage.iter().filter(|(name, amount)| self.hard.contains_key(*name) && amount.sign() > 0);
+        limited.map(|(name, amount)| (name.clone(), *amount)).collect()
+    }
 }
 
 /// Whether any kind of object counts towards a limit of this name.

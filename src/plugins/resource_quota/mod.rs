@@ -2,6 +2,7 @@
 //! only under a quota. With `--charge-quota` it also adds what it admits to the quota's status.
 
 mod assess;
+mod charges;
 mod claim_owners;
 mod demand;
 mod ledger;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 use self::assess::Assessment;
+use self::charges::Usage;
 use self::claim_owners::ClaimOwners;
 use self::ledger::{ChargeError, Ledger};
 use self::limited::Limited;
@@ -23,6 +25,7 @@ use crate::admission::{
     Attributes, Context, Operation, Plugin, Status, Target, Undecided, Validating, Verdict,
 };
 use crate::api::quota::{Evaluator, Measure, Quota};
+use crate::api::resources::ResourceList;
 use crate::object::Text;
 use crate::state::{Compiled, Derived, Kind, Origin, Reader, Store};
 
@@ -46,10 +49,10 @@ fn ledger(setup: &Setup) -> Result<Option<Arc<Ledger>>, SetupError> {
     Ok(Some(Ledger::new(setup.shared.state.live().ok_or_else(missing)?.clone())))
 }
 
-/// Whether requests of this class can use more of anything.
-fn can_consume(operation: Operation, measure: Measure, subresource: &str) -> bool {
+/// Whether requests of this class can change the usage of anything.
+fn can_change_usage(operation: Operation, measure: Measure, subresource: &str) -> bool {
     match (operation, measure, subresource) {
-        (Operation::Create, _, "") => true,
+        (Operation::Create | Operation::Delete, _, "") => true,
         (Operation::Update, Measure::Pods, "resize")
         | (Operation::Update, Measure::VolumeClaims, "status") => true,
         (Operation::Update, measure, "") => measure != Measure::CountOnly,
@@ -62,7 +65,7 @@ fn evaluator_for<'a>(request: &Attributes, store: &'a Store) -> Option<Evaluator
     Evaluator::new(&request.resource, store).filter(|evaluator| {
         let plain_update = request.operation == Operation::Update && request.subresource.is_empty();
         !request.namespace.is_empty()
-            && can_consume(request.operation, evaluator.measure, &request.subresource)
+            && can_change_usage(request.operation, evaluator.measure, &request.subresource)
             && (!plain_update || evaluator.minds_update(&request.object, &request.old_object))
     })
 }
@@ -91,17 +94,19 @@ impl Derived for LimitedNames {
 
 impl Plugin for ResourceQuota {
     fn handles(&self, operation: Operation) -> bool {
-        matches!(operation, Operation::Create | Operation::Update)
+        operation != Operation::Connect
     }
 
     fn covers(&self, target: &Target) -> bool {
         Measure::of(target.resource)
-            .is_some_and(|measure| can_consume(target.operation, measure, target.subresource))
+            .is_some_and(|measure| can_change_usage(target.operation, measure, target.subresource))
     }
 
     fn has_work(&self, target: &Target, store: &Store) -> bool {
         let Some(evaluator) = Evaluator::new(target.resource, store) else { return false };
-        store.may_be_namespaced(target.resource)
+        // A delete is never refused. It only has charges to report.
+        target.operation != Operation::Delete
+            && store.may_be_namespaced(target.resource)
             && (self.limited.concerns(target.resource, evaluator.measure)
                 || store.derived::<LimitedNames>().0.iter().any(|name| evaluator.measures(name)))
     }
@@ -116,8 +121,18 @@ impl Validating for ResourceQuota {
         }
         let store = self.claim_owners.laid_over(context.store(), request).await?;
         let Some(evaluator) = evaluator_for(request, &store) else { return Ok(()) };
+        let charges = |usage| {
+            let usages = Usage::of_each(request, &evaluator, usage, &quotas);
+            usages.iter().filter_map(Usage::charge).collect()
+        };
+        let nothing = ResourceList::new();
+        if request.operation == Operation::Delete {
+            context.charges = charges(&nothing);
+            return Ok(());
+        }
         let assessment = Assessment::of(request, &evaluator, &quotas)
             .map_err(|cause| Status::forbidden(request, cause))?;
+        context.charges = charges(&assessment.usage);
         if !assessment.consumes {
             return Ok(());
         }

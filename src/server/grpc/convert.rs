@@ -1,7 +1,10 @@
 //! Between the generated types and the engine's.
 
 use super::proto;
-use crate::admission::{Attributes, Decision, Denial, Operation, Outcome, Phase, Status, Step, Undecided};
+use crate::admission::{
+    Attributes, Charge, Decision, Denial, Operation, Outcome, Phase, Status, Step, Undecided,
+};
+use crate::engine::check_context;
 use crate::object::{GroupVersionKind, GroupVersionResource, MAX_OBJECT_BYTES, UserInfo, Value};
 
 pub(super) fn operation(number: i32) -> Result<Operation, Undecided> {
@@ -40,7 +43,19 @@ pub(super) fn attributes(sent: proto::Attributes) -> Result<Attributes, Undecide
             groups: user.groups,
             extra: user.extra.into_iter().map(|(key, value)| (key, value.items)).collect(),
         },
+        context: context(&sent.context)?,
+        min_revision: sent.min_revision,
     })
+}
+
+fn context(objects: &[String]) -> Result<Vec<Value>, Undecided> {
+    check_context(objects.len(), objects.iter().map(String::len).sum())?;
+    let parse = |(index, json): (usize, &String)| {
+        Value::parse(json).map_err(|error| {
+            Undecided::invalid(format!("context[{index}]"), format!("invalid JSON: {error}"))
+        })
+    };
+    objects.iter().enumerate().map(parse).collect()
 }
 
 fn document(field: &'static str, json: &str) -> Result<Value, Undecided> {
@@ -71,9 +86,15 @@ pub(super) fn decision(
         reply.violations = decision.denials.iter().map(violation).collect();
     }
     reply.steps = decision.steps.into_iter().map(step).collect();
+    reply.charges = decision.charges.into_iter().map(charge).collect();
     reply.warnings = decision.warnings;
     reply.audit_annotations = decision.audit_annotations.into_iter().collect();
     reply
+}
+
+fn charge(Charge { namespace, quota, amounts }: Charge) -> proto::Charge {
+    let amounts = amounts.into_iter().map(|(name, amount)| (name.into(), amount.to_string())).collect();
+    proto::Charge { namespace: namespace.into(), quota: quota.into(), amounts }
 }
 
 fn violation(denial: &Denial) -> proto::Violation {

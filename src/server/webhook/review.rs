@@ -95,6 +95,8 @@ impl Review {
             options,
             dry_run,
             user,
+            context: Vec::new(),
+            min_revision: 0,
         })
     }
 

@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::LazyLock;
 
-use crate::api::{ApiType, Strategy};
+use crate::api::{ApiType, Catalog, Strategy};
 use crate::object::{GroupVersionKind, Text, Value, document};
 use crate::state::kind::SERVICE_ACCOUNT;
 use crate::state::{Origin, Store, Stored};
@@ -11,6 +11,56 @@ use crate::state::{Origin, Store, Stored};
 /// One time for all hand-written objects, so that a choice by age does not depend on their order.
 static CREATED: LazyLock<Text> =
     LazyLock::new(|| jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string().into());
+
+pub(crate) fn require_identity(object: &Value) -> Result<(), String> {
+    if object.as_map().is_none() {
+        return Err(format!("expected a JSON object, found {}", object.type_name()));
+    }
+    let name = &object["metadata"]["name"];
+    let fields = [("apiVersion", &object["apiVersion"]), ("kind", &object["kind"]), ("metadata.name", name)];
+    fields.into_iter().try_for_each(|(field, value)| match value {
+        Value::String(text) if !text.is_empty() => Ok(()),
+        Value::String(_) | Value::Null => Err(format!("{field} is missing")),
+        other => Err(format!("{field}: expected a string, found {}", other.type_name())),
+    })
+}
+
+/// The object with its defaults, and its type if that is known.
+pub(crate) fn normalized<'a>(
+    catalog: &'a Catalog,
+    written: &Value,
+    mut warn: impl FnMut(String),
+) -> Result<(Value, Option<&'a ApiType>), String> {
+    let kind = GroupVersionKind::of(written);
+    let api_type = catalog.by_kind(&kind);
+    let mut object = written.clone();
+    match api_type {
+        Some(api_type) => api_type.normalize(&mut object).map_err(|error| error.to_string())?,
+        None => warn(format!("no built-in type or CRD has this kind: {kind}")),
+    }
+    Ok((object, api_type))
+}
+
+/// The object as a cluster would hold it.
+pub(crate) fn hand_written(
+    catalog: &Catalog,
+    written: &Value,
+    mut warn: impl FnMut(String),
+) -> Result<Value, String> {
+    let (mut object, api_type) = normalized(catalog, written, &mut warn)?;
+    if let Some(api_type) = api_type {
+        for field in api_type.unknown_fields(written) {
+            warn(field.to_string());
+        }
+        if !api_type.namespaced {
+            object["metadata"].remove("namespace");
+        } else if object.namespace().is_empty() {
+            object["metadata"]["namespace"] = "default".into();
+        }
+    }
+    as_if_created(api_type, &mut object);
+    Ok(object)
+}
 
 /// Gives a normalised object what the registry sets on a create. What its author wrote of that stays.
 pub(crate) fn as_if_created(api_type: Option<&ApiType>, object: &mut Value) {

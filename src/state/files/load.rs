@@ -148,46 +148,14 @@ impl Loader {
         let Manifest { object: mut written, line, .. } = manifest;
         // They are often most of a dump, and a cluster's objects come without them too.
         written.member_mut("metadata").and_then(|metadata| metadata.remove("managedFields"));
-        let metadata = &written["metadata"];
-        for (field, value) in [
-            ("apiVersion", &written["apiVersion"]),
-            ("kind", &written["kind"]),
-            ("metadata.name", &metadata["name"]),
-        ] {
-            require_text(field, value)?;
-        }
-        let hand_written = metadata["uid"].text().is_empty();
+        complete::require_identity(&written)?;
+        let hand_written = written["metadata"]["uid"].text().is_empty();
         let origin = Origin::File { path: path.clone(), line, hand_written };
-        let mut warn = |message| self.warnings.push(Warning { at: origin.to_string(), message });
-        let kind = GroupVersionKind::of(&written);
-        let api_type = catalog.by_kind(&kind);
-        let mut object = written.clone();
-        match api_type {
-            Some(api_type) => api_type.normalize(&mut object).map_err(|error| error.to_string())?,
-            None => warn(format!("no built-in type or CRD has this kind: {kind}")),
+        let warn = |message| self.warnings.push(Warning { at: origin.to_string(), message });
+        if hand_written {
+            return Ok((complete::hand_written(catalog, &written, warn)?, origin));
         }
-        if !hand_written {
-            return Ok((written, origin));
-        }
-        if let Some(api_type) = api_type {
-            for field in api_type.unknown_fields(&written) {
-                warn(field.to_string());
-            }
-            if !api_type.namespaced {
-                object["metadata"].remove("namespace");
-            } else if object.namespace().is_empty() {
-                object["metadata"]["namespace"] = "default".into();
-            }
-        }
-        complete::as_if_created(api_type, &mut object);
-        Ok((object, origin))
-    }
-}
-
-fn require_text(field: &str, value: &Value) -> Result<(), String> {
-    match value {
-        Value::String(text) if !text.is_empty() => Ok(()),
-        Value::String(_) | Value::Null => Err(format!("{field} is missing")),
-        other => Err(format!("{field}: expected a string, found {}", other.type_name())),
+        complete::normalized(catalog, &written, warn)?;
+        Ok((written, origin))
     }
 }

@@ -207,5 +207,6 @@ fn attributes(request: &Value) -> proto::Attributes {
                 .map(|(key, items)| (key.clone(), proto::ExtraValue { items: texts(items) }))
                 .collect(),
         }),
+        ..proto::Attributes::default()
     }
 }

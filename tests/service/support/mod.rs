@@ -53,6 +53,12 @@ pub fn namespace(name: &str) -> Value {
     json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}})
 }
 
+/// A ResourceQuota named `plan`.
+pub fn quota(namespace: &str, hard: Value) -> Value {
+    let metadata = json!({"name": "plan", "namespace": namespace});
+    json!({"apiVersion": "v1", "kind": "ResourceQuota", "metadata": metadata, "spec": {"hard": hard}})
+}
+
 pub fn list(items: &[Value]) -> String {
     json!({"apiVersion": "v1", "kind": "List", "items": items}).to_string()
 }
