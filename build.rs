@@ -6,6 +6,8 @@ use std::{env, error::Error, fs};
 
 use prost::Message;
 
+const ETCD: &str = "src/state/database/etcd";
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto");
     println!("cargo::rustc-env=ADMITD_COMMIT={}", commit().as_deref().unwrap_or("unknown"));
@@ -19,6 +21,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(out.join("state_descriptors.bin"), state.encode_to_vec())?;
     let mut everything = with_echo;
     everything.file.extend(state.file);
+    println!("cargo::rerun-if-changed={ETCD}/etcd.proto");
+    let etcd = protox::compile(["etcd.proto"], [ETCD])?;
+    tonic_prost_build::configure().build_transport(false).build_server(false).compile_fds(etcd)?;
     tonic_prost_build::configure().build_transport(false).compile_fds(everything)?;
     Ok(())
 }

@@ -16,6 +16,7 @@ use super::{
 use crate::api::{ApiType, Findings};
 use crate::object::{MAX_OBJECT_BYTES, Text, Value};
 use crate::state::Store;
+use crate::state::database::PendingCharge;
 
 /// With this many denials found, a request for all violations stops too.
 const MAX_DENIALS: usize = 1000;
@@ -41,6 +42,9 @@ pub struct Context {
     stopping_source: Text,
     pub(crate) findings: Findings,
     pub(crate) charges: Vec<Charge>,
+    pub(crate) pending_charge: Option<PendingCharge>,
+    /// Whether the name that validators see was made up for them.
+    pub(crate) is_name_generated: bool,
     /// None unless they are asked for.
     pub(super) policy_runs: Option<Vec<super::PolicyRun>>,
 }
@@ -68,6 +72,8 @@ impl Context {
             stopping_source: Text::default(),
             findings: Findings::default(),
             charges: Vec::new(),
+            pending_charge: None,
+            is_name_generated: false,
             policy_runs: ask.policy_runs.then(Vec::new),
         }
     }
@@ -210,6 +216,7 @@ impl Context {
         Decision {
             request,
             charges: if self.denials.is_empty() { self.charges } else { Vec::new() },
+            receipt: self.pending_charge.filter(|_| self.denials.is_empty()).and_then(PendingCharge::keep),
             denials: self.denials,
             warnings: self.warnings.into_list(),
             audit_annotations: self.annotations,

@@ -73,6 +73,8 @@ pub struct Decision {
     pub steps: Vec<Step>,
     /// What an allowed request adds to, or frees from, each quota.
     pub charges: Vec<Charge>,
+    /// Names what the request did to the ledger of `--store`, so that it can be undone.
+    pub(crate) receipt: Option<String>,
     /// The object exactly as it was sent.
     pub(crate) sent: Value,
     /// The object as the first plugin saw it: normalised, and not yet mutated.
@@ -110,6 +112,7 @@ impl Decision {
                 .cloned()
                 .collect(),
             charges: Vec::new(),
+            receipt: None,
             sent: self.sent.clone(),
             entered: self.entered.clone(),
             exposure: self.exposure.clone(),

@@ -50,6 +50,7 @@ impl Decision {
             exposure,
             _share,
             charges: _,
+            receipt: _,
         } = self;
         let hides = |plugin: &str, source| match plugin {
             // As in Kubernetes, it quotes none of a Secret's data, but it may quote a mutator's copy.

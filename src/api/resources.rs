@@ -105,6 +105,6 @@ fn add_all(list: &mut ResourceList, more: &ResourceList) {
     more.iter().for_each(|(name, amount)| add_to(list, name, *amount));
 }
 
-pub(super) fn raise_all(list: &mut ResourceList, other: &ResourceList) {
+pub(crate) fn raise_all(list: &mut ResourceList, other: &ResourceList) {
     other.iter().for_each(|(name, amount)| raise_to(list, name, *amount));
 }

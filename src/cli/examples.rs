@@ -74,6 +74,25 @@ Examples:
   admitd snapshot --kubeconfig ~/.kube/config > state.yaml
   admitd check --state state.yaml manifests/";
 
+pub(super) const STATE: &str = "\
+Exit codes:
+  0  Done
+  1  The batch is refused, and nothing of it is stored
+  2  A file cannot be read, or the server or its store does not answer
+
+Examples:
+  # Add or change a tenant
+  admitd state apply --server 127.0.0.1:50052 acme.yaml
+
+  # See its objects, and where each comes from
+  admitd state list --server 127.0.0.1:50052 -n acme
+
+  # Remove it, with all that it has in the store
+  admitd state delete --server 127.0.0.1:50052 Namespace/acme
+
+  # Write a backup to standard output
+  admitd state list --server 127.0.0.1:50052 --store-only -o yaml";
+
 pub(super) const PLUGINS: &str = "\
 Examples:
   # The default chain

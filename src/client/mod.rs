@@ -3,6 +3,7 @@
 mod credential;
 mod credentials;
 mod exec;
+pub(crate) mod grpc;
 mod kubeconfig;
 mod transport;
 pub(crate) mod webhook;

@@ -112,7 +112,7 @@ impl Builder {
         let polling = Arc::new(Polling::new(meter.clone(), shutdown.clone()));
         let authorizer = AuthorizerSource::new(cluster.clone(), authorization);
         let settings = options.settings.clone();
-        let shared = Dependencies { state, authorizer, release, settings, meter, shutdown };
+        let shared = Dependencies { state, database: None, authorizer, release, settings, meter, shutdown };
         Ok(Assembly {
             registry: registry.into(),
             options,

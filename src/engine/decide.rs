@@ -140,6 +140,8 @@ impl Engine {
     /// Validators see the object as the registry would store it; the caller does not.
     async fn validate(&self, request: &mut Attributes, is_prepared: bool, context: &mut Context) -> Verdict {
         let admitted = (request.object.clone(), request.name.clone());
+        context.is_name_generated =
+            request.operation == Operation::Create && request.object.name().is_empty();
         let mut verdict = self.between_phases(request, is_prepared, context).await;
         if verdict.is_ok() {
             verdict = self.phases(context.store())?.validating.validate(request, context).await;

@@ -7,6 +7,7 @@ mod configure;
 mod context;
 mod decide;
 mod entry;
+mod ledger;
 mod options;
 mod release;
 mod selection;

@@ -20,6 +20,11 @@ impl<'a> Draft<'a> {
         Self { state, layer: Store::for_one_call(base), origin }
     }
 
+    /// The layer, with those below it.
+    pub(crate) fn store(&self) -> &Store {
+        &self.layer
+    }
+
     pub(crate) fn into_store(self) -> Store {
         self.layer
     }

@@ -87,8 +87,8 @@ impl State {
         self.below_files.load_full()
     }
 
-    pub(super) fn add_layer(&self) -> Arc<Store> {
-        let layer = Arc::new(Store::over(self.below_files()));
+    pub(super) fn add_layer(&self, over: fn(Arc<Store>) -> Store) -> Arc<Store> {
+        let layer = Arc::new(over(self.below_files()));
         self.below_files.store(layer.clone());
         self.publish(layer.clone());
         layer

@@ -63,7 +63,7 @@ pub(crate) const RESOURCE_CLAIM: Kind = Kind::new("resource.k8s.io", "v1", "Reso
 pub(crate) const CUSTOM_RESOURCE_DEFINITION: Kind =
     Kind::new("apiextensions.k8s.io", "v1", "CustomResourceDefinition", "customresourcedefinitions");
 
-const POLICIES: &str = "admissionregistration.k8s.io";
+pub(super) const POLICIES: &str = "admissionregistration.k8s.io";
 pub(crate) const VALIDATING_POLICY: Kind =
     Kind::new(POLICIES, "v1", "ValidatingAdmissionPolicy", "validatingadmissionpolicies");
 pub(crate) const VALIDATING_POLICY_BINDING: Kind =

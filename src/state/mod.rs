@@ -1,6 +1,7 @@
 //! The cluster state that plugins read, and where it comes from.
 
 pub(crate) mod cluster;
+pub(crate) mod database;
 mod draft;
 mod embedded;
 mod fields;
@@ -8,6 +9,7 @@ pub(crate) mod files;
 mod handle;
 pub(crate) mod kind;
 pub(crate) mod lint;
+pub(crate) mod listing;
 mod live;
 pub(crate) mod quota;
 mod reader;

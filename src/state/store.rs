@@ -3,6 +3,7 @@
 use std::any::{Any, TypeId};
 use std::collections::BTreeSet;
 use std::iter::successors;
+use std::ops::Deref;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use arc_swap::ArcSwap;
@@ -51,7 +52,16 @@ pub struct Store {
     derived: DashMap<(TypeId, KubernetesVersion), Arc<Memo>, RandomState>,
     /// How many batches of changes have been applied. It is locked during one.
     batches: Mutex<u64>,
-    is_for_one_call: bool,
+    purpose: Purpose,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Purpose {
+    #[default]
+    General,
+    OneCall,
+    /// The layer of `--store`.
+    Pushed,
 }
 
 impl Store {
@@ -66,7 +76,7 @@ impl Store {
             base: None,
             derived: DashMap::default(),
             batches: Mutex::new(0),
-            is_for_one_call: false,
+            purpose: Purpose::General,
         }
     }
 
@@ -93,11 +103,26 @@ impl Store {
             base: Some(base),
             derived: small_map(),
             batches: Mutex::new(0),
-            is_for_one_call: true,
+            purpose: Purpose::OneCall,
         }
     }
 
-    fn layers(&self) -> impl Iterator<Item = &Self> {
+    pub(super) fn pushed_over(base: Arc<Self>) -> Self {
+        Self { purpose: Purpose::Pushed, ..Self::over(base) }
+    }
+
+    /// Whether `--store` holds objects of a kind. If each tenant has one, an index of them all would be rebuilt
+    /// after every Apply, so do without it.
+    pub(crate) fn has_pushed(&self, kind: &GroupKind) -> bool {
+        let mut pushed = self.layers().filter(|layer| layer.purpose == Purpose::Pushed);
+        pushed.any(|layer| layer.own_table(kind).is_some_and(|table| !table.is_empty()))
+    }
+
+    pub(super) fn own_table(&self, kind: &GroupKind) -> Option<impl Deref<Target = Table>> {
+        self.tables.get(kind)
+    }
+
+    pub(super) fn layers(&self) -> impl Iterator<Item = &Self> {
         successors(Some(self), |layer| layer.base.as_deref())
     }
 
@@ -160,7 +185,7 @@ impl Store {
     /// This and `apply` are for a layer of one's own, such as a request's. Sources have a [`Writer`](super::Writer).
     pub(crate) fn insert(&self, object: Arc<Stored>) {
         let kind = GroupKind::from(&GroupVersionKind::of(&object));
-        let new_table = if self.is_for_one_call { Table::small } else { Table::default };
+        let new_table = if self.purpose == Purpose::OneCall { Table::small } else { Table::default };
         self.tables.entry(kind).or_insert_with(new_table).insert(object);
     }
 

@@ -27,6 +27,8 @@ pub(crate) enum Origin {
         line: usize,
     },
     Cluster,
+    /// From `--store`.
+    Store,
     /// From one request's `context`.
     Context,
 }
@@ -45,6 +47,7 @@ impl fmt::Display for Origin {
                 write!(formatter, "{}:{line}", path.display())
             }
             Self::Cluster => formatter.write_str("the cluster"),
+            Self::Store => formatter.write_str("the store"),
             Self::Context => formatter.write_str("the request's context"),
         }
     }

@@ -1,7 +1,9 @@
 //! The objects of one kind.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
 use std::hash::Hash;
+use std::ops::Bound;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -49,6 +51,29 @@ impl Table {
     /// In no order.
     pub(super) fn all(&self) -> Vec<Arc<Stored>> {
         self.namespaces.iter().flat_map(|names| names.values().cloned().collect::<Vec<_>>()).collect()
+    }
+
+    /// The first `limit` wanted objects, in order, from a namespace and name on; perhaps of `only` one namespace.
+    pub(super) fn first_from(
+        &self,
+        (first_namespace, first_name): (&str, &str),
+        only: Option<&str>,
+        limit: usize,
+        is_wanted: impl Fn(&Stored) -> bool,
+    ) -> Vec<Arc<Stored>> {
+        let mut namespaces: BinaryHeap<Reverse<Text>> = match only {
+            Some(namespace) => [Reverse(namespace.into())].into(),
+            None => self.namespaces.iter().map(|names| Reverse(names.key().clone())).collect(),
+        };
+        namespaces.retain(|Reverse(namespace)| namespace.as_str() >= first_namespace);
+        let mut found = Vec::new();
+        while let Some(Reverse(namespace)) = namespaces.pop().filter(|_| found.len() < limit) {
+            let Some(names) = self.namespaces.get(&namespace) else { continue };
+            let start = Bound::Included(if namespace == first_namespace { first_name } else { "" });
+            let objects = names.range::<str, _>((start, Bound::Unbounded)).map(|(_, object)| object);
+            found.extend(objects.filter(|object| is_wanted(object)).take(limit - found.len()).cloned());
+        }
+        found
     }
 
     pub(super) fn is_empty(&self) -> bool {

@@ -23,7 +23,12 @@ impl Writer {
     /// For a new layer, above those so far and below the files. Requests see each change at once.
     /// Make it before the files load.
     pub(crate) fn of_new_layer(state: &Arc<State>) -> Self {
-        Self { state: state.clone(), layer: state.add_layer() }
+        Self { state: state.clone(), layer: state.add_layer(Store::over) }
+    }
+
+    /// The same for `--store`, whose objects change one tenant at a time.
+    pub(super) fn of_pushed_layer(state: &Arc<State>) -> Self {
+        Self { state: state.clone(), layer: state.add_layer(Store::pushed_over) }
     }
 
     /// For a top layer that no request sees until it is published.

@@ -22,6 +22,7 @@ mod replay;
 mod rpcs;
 mod secrets;
 mod state;
+mod store;
 mod support;
 mod telemetry;
 mod validation;

@@ -59,6 +59,24 @@ impl Quota {
             && self.scopes.iter().all(|scope| evaluator.in_scope(object, scope))
     }
 
+    /// The cause of a denial, if `requested` does not fit beside `used`. `name` is the quota's.
+    pub(crate) fn excess(&self, name: &str, requested: &ResourceList, used: &ResourceList) -> Option<String> {
+        let used = |name: &Text| used.get(name).copied().unwrap_or_default();
+        let exceeded: Vec<(&Text, [Quantity; 3])> = (requested.iter())
+            .filter_map(|(name, amount)| Some((name, [*amount, *self.hard.get(name)?, used(name)])))
+            .filter(|(_, [amount, hard, used])| *used + *amount > *hard)
+            .collect();
+        if exceeded.is_empty() {
+            return None;
+        }
+        let [requested, limited, used] = [0, 1, 2].map(|column| {
+            let cells =
+                exceeded.iter().filter_map(|(name, row)| Some(format!("{name}={}", row.get(column)?)));
+            cells.collect::<Vec<_>>().join(",")
+        });
+        Some(format!("exceeded quota: {name}, requested: {requested}, used: {used}, limited: {limited}"))
+    }
+
     /// The part of an object's `usage` that this quota limits.
     pub(crate) fn share_of(
         &self,

@@ -82,7 +82,8 @@ fn gather(root: &Stored, selected: &Selected) -> Vec<Value> {
     let mut seen = HashSet::from_iter([root.name()]);
     while let Some(role) = pending.pop() {
         let counts = if is_dump(root) && role.name() != root.name() {
-            matches!(role.origin(), Origin::File { hand_written: true, .. }) && !aggregates(role)
+            matches!(role.origin(), Origin::File { hand_written: true, .. } | Origin::Store)
+                && !aggregates(role)
         } else {
             is_dump(role) || !aggregates(role)
         };

@@ -14,8 +14,8 @@ pub(crate) struct Settings {
     #[arg(long, value_name = "SECONDS", default_value_t = 300, allow_negative_numbers = true)]
     pub(crate) default_unreachable_toleration_seconds: i64,
 
-    /// Add what ResourceQuota admits to each quota's status in the cluster. Leave this off in front of an API
-    /// server, which charges too
+    /// Add what ResourceQuota admits to each quota's status in the cluster, or to a ledger in --store. Leave this
+    /// off in front of an API server, which charges too
     #[arg(long)]
     pub(crate) charge_quota: bool,
 

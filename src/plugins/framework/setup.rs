@@ -13,12 +13,15 @@ use crate::authz::{Authorizer, AuthorizerSource};
 use crate::object::Value;
 use crate::plugins::Settings;
 use crate::rules::expressions::Services;
+use crate::state::database::{Database, Ledger};
 use crate::state::{CompiledForRelease, Kind, Reader, State};
 
 /// Shared by every plugin of every front.
 #[derive(Clone)]
 pub(crate) struct Dependencies {
     pub(crate) state: Arc<State>,
+    /// `--store`, which only `serve` has.
+    pub(crate) database: Option<Arc<Database>>,
     pub(crate) authorizer: AuthorizerSource,
     pub(crate) release: &'static Release,
     pub(crate) settings: Settings,
@@ -28,6 +31,11 @@ pub(crate) struct Dependencies {
 }
 
 impl Dependencies {
+    /// None without both `--store` and `--charge-quota`.
+    pub(crate) fn ledger(&self) -> Option<&Arc<Ledger>> {
+        self.database.as_ref().filter(|_| self.settings.charge_quota).map(|database| &database.ledger)
+    }
+
     pub(crate) fn authorizer(&self) -> Arc<dyn Authorizer> {
         self.authorizer.authorizer(&self.state)
     }

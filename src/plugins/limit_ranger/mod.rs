@@ -20,7 +20,7 @@ use crate::admission::{
     Attributes, Context, Mutating, Operation, Phase, Plugin, Rejection, Status, Target, Validating, Verdict,
 };
 use crate::object::{Growth, Text};
-use crate::state::{Reader, Store, Stored};
+use crate::state::{Compiled, Reader, Store, Stored};
 
 /// Most namespaces have no range, so the answer of a live read is kept: this long, and for this many.
 const LIVE_ANSWER_LIFE: Duration = Duration::from_secs(30);
@@ -88,6 +88,9 @@ impl Plugin for LimitRanger {
     }
 
     fn has_work(&self, target: &Target, store: &Store) -> bool {
+        if store.has_pushed(&LimitRange::KIND.key) {
+            return true;
+        }
         let reach = store.derived::<Reach>();
         match target.phase {
             Phase::Admit => reach.has_defaults,

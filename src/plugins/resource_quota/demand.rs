@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::api::quota::Quota;
 use crate::api::resources::{ResourceList, add_to};
-use crate::object::{Quantity, Text, Value};
+use crate::object::Value;
 use crate::state::Stored;
 
 pub(super) struct Demand {
@@ -19,23 +19,11 @@ pub(super) struct Demand {
 impl Demand {
     /// The cause of a denial, if the demand does not fit in this state of its quota.
     pub(super) fn excess_over(&self, quota: &Quota) -> Option<String> {
-        let used = |name: &Text| quota.used.get(name).copied().unwrap_or_default();
-        let exceeded: Vec<(&Text, [Quantity; 3])> = (self.amounts.iter().filter(|_| self.binding))
-            .filter_map(|(name, amount)| Some((name, [*amount, *quota.hard.get(name)?, used(name)])))
-            .filter(|(_, [amount, hard, used])| *used + *amount > *hard)
-            .collect();
-        if exceeded.is_empty() {
-            return None;
-        }
-        let [requested, limited, used] = [0, 1, 2].map(|column| {
-            let cells =
-                exceeded.iter().filter_map(|(name, row)| Some(format!("{name}={}", row.get(column)?)));
-            cells.collect::<Vec<_>>().join(",")
-        });
-        Some(format!(
-            "exceeded quota: {}, requested: {requested}, used: {used}, limited: {limited}",
-            self.quota.name()
-        ))
+        self.excess_beside(quota, &quota.used)
+    }
+
+    pub(super) fn excess_beside(&self, quota: &Quota, used: &ResourceList) -> Option<String> {
+        quota.excess(self.quota.name(), &self.amounts, used).filter(|_| self.binding)
     }
 
     pub(super) fn add_to(&self, quota: &mut Quota) {

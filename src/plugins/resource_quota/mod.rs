@@ -1,7 +1,9 @@
 //! ResourceQuota: refuses what would take a namespace past a quota's limits, and what `limitedResources` allows
-//! only under a quota. With `--charge-quota` it also adds what it admits to the quota's status.
+//! only under a quota. With `--charge-quota` it also adds what it admits to the quota's status in the cluster, or to
+//! the ledger of `--store`.
 
 mod assess;
+mod booking;
 mod charges;
 mod claim_owners;
 mod demand;
@@ -18,16 +20,17 @@ use async_trait::async_trait;
 use self::assess::Assessment;
 use self::charges::Usage;
 use self::claim_owners::ClaimOwners;
+use self::demand::Demand;
 use self::ledger::{ChargeError, Ledger};
 use self::limited::Limited;
 use super::{Registration, Setup, SetupError};
 use crate::admission::{
-    Attributes, Context, Operation, Plugin, Status, Target, Undecided, Validating, Verdict,
+    Attributes, Context, Operation, Plugin, Rejection, Status, Target, Undecided, Validating, Verdict,
 };
 use crate::api::quota::{Evaluator, Measure, Quota};
 use crate::api::resources::ResourceList;
 use crate::object::Text;
-use crate::state::{Compiled, Derived, Kind, Origin, Reader, Store};
+use crate::state::{Compiled, Derived, Kind, Origin, Reader, Store, database};
 
 pub(super) fn registration() -> Registration {
     Registration::validating("ResourceQuota", |setup| {
@@ -36,6 +39,8 @@ pub(super) fn registration() -> Registration {
             limited: Limited::configured(setup)?,
             claim_owners: ClaimOwners::new(setup),
             ledger: ledger(setup)?,
+            store_ledger: setup.shared.ledger().cloned(),
+            may_write: setup.may_write,
         })
     })
 }
@@ -44,9 +49,12 @@ fn ledger(setup: &Setup) -> Result<Option<Arc<Ledger>>, SetupError> {
     if !(setup.shared.settings.charge_quota && setup.may_write) {
         return Ok(None);
     }
-    let missing =
-        || SetupError::Missing("a cluster for --charge-quota: give --kubeconfig or --in-cluster".into());
-    Ok(Some(Ledger::new(setup.shared.state.live().ok_or_else(missing)?.clone())))
+    let cluster = setup.shared.state.live();
+    if cluster.is_none() && setup.shared.database.is_none() {
+        let missing = "a cluster for --charge-quota: give --kubeconfig or --in-cluster, or else --store";
+        return Err(SetupError::Missing(missing.into()));
+    }
+    Ok(cluster.cloned().map(Ledger::new))
 }
 
 /// Whether requests of this class can change the usage of anything.
@@ -74,7 +82,11 @@ struct ResourceQuota {
     quotas: Reader,
     limited: Limited,
     claim_owners: ClaimOwners,
+    /// Charges the cluster's quotas.
     ledger: Option<Arc<Ledger>>,
+    /// Has the usage of all others, but for those of a request's context.
+    store_ledger: Option<Arc<database::Ledger>>,
+    may_write: bool,
 }
 
 /// Every name that a quota of any namespace limits.
@@ -104,11 +116,18 @@ impl Plugin for ResourceQuota {
 
     fn has_work(&self, target: &Target, store: &Store) -> bool {
         let Some(evaluator) = Evaluator::new(target.resource, store) else { return false };
-        // A delete is never refused. It only has charges to report.
-        target.operation != Operation::Delete
-            && store.may_be_namespaced(target.resource)
-            && (self.limited.concerns(target.resource, evaluator.measure)
-                || store.derived::<LimitedNames>().0.iter().any(|name| evaluator.measures(name)))
+        let is_limited = || {
+            store.has_pushed(&Quota::KIND.key)
+                || store.derived::<LimitedNames>().0.iter().any(|name| evaluator.measures(name))
+        };
+        store.may_be_namespaced(target.resource)
+            && match target.operation {
+                // A delete only has work if it gives back.
+                Operation::Delete => {
+                    self.store_ledger.as_ref().is_some_and(|ledger| ledger.has_accounts() || is_limited())
+                }
+                _ => self.limited.concerns(target.resource, evaluator.measure) || is_limited(),
+            }
     }
 }
 
@@ -116,41 +135,67 @@ impl Plugin for ResourceQuota {
 impl Validating for ResourceQuota {
     async fn validate(&self, request: &Attributes, context: &mut Context) -> Verdict {
         let quotas = self.quotas.list(context.store(), &request.namespace);
-        if quotas.is_empty() && self.limited.is_empty() {
+        let is_delete = request.operation == Operation::Delete;
+        if quotas.is_empty() && self.limited.is_empty() && !(is_delete && self.store_ledger.is_some()) {
             return Ok(());
         }
         let store = self.claim_owners.laid_over(context.store(), request).await?;
         let Some(evaluator) = evaluator_for(request, &store) else { return Ok(()) };
-        let charges = |usage| {
-            let usages = Usage::of_each(request, &evaluator, usage, &quotas);
-            usages.iter().filter_map(Usage::charge).collect()
-        };
-        let nothing = ResourceList::new();
-        if request.operation == Operation::Delete {
-            context.charges = charges(&nothing);
-            return Ok(());
-        }
-        let assessment = Assessment::of(request, &evaluator, &quotas)
-            .map_err(|cause| Status::forbidden(request, cause))?;
-        context.charges = charges(&assessment.usage);
-        if !assessment.consumes {
-            return Ok(());
-        }
-        self.limited.require_cover(request, &evaluator, &assessment, &quotas)?;
-
-        let mut demands = assessment.demands;
-        for demand in &demands {
-            if let Some(excess) = demand.excess_over(&demand.quota.compiled()) {
-                context.deny(demand.quota.name(), Status::forbidden(request, excess))?;
+        let mut usage = ResourceList::new();
+        let mut demands = Vec::new();
+        if !is_delete {
+            let assessment = Assessment::of(request, &evaluator, &quotas)
+                .map_err(|cause| Status::forbidden(request, cause))?;
+            if assessment.consumes {
+                self.limited.require_cover(request, &evaluator, &assessment, &quotas)?;
+                demands = assessment.demands;
             }
+            usage = assessment.usage;
         }
-        let will_be_stored = !request.dry_run && context.denials().is_empty();
-        let Some(ledger) = self.ledger.as_ref().filter(|_| will_be_stored) else { return Ok(()) };
+        let usages = Usage::of_each(request, &evaluator, &usage, &quotas);
+        context.charges = usages.iter().filter_map(Usage::charge).collect();
+        if !self.check(request, &demands, context)? {
+            return Ok(());
+        }
+        // This one first, since it can be undone.
+        if let Some(ledger) = &self.store_ledger {
+            Box::pin(booking::book(ledger, request, &evaluator, &usages, context)).await?;
+        }
+        let Some(ledger) = &self.ledger else { return Ok(()) };
         demands.retain(|demand| *demand.quota.origin() == Origin::Cluster);
         ledger.charge(&request.namespace, demands).await.map_err(|error| match error {
             ChargeError::Exceeded(excess) => Status::forbidden(request, excess).into(),
             ChargeError::Overloaded => Undecided::Unavailable(error.to_string()).into(),
             ChargeError::TimedOut | ChargeError::Failed { .. } => Status::internal(error).into(),
         })
+    }
+}
+
+impl ResourceQuota {
+    /// Holds the demands to their quotas, and returns whether the request is to be charged. The store's ledger
+    /// checks its own quotas as it charges, since only it can tell a retry.
+    fn check(
+        &self,
+        request: &Attributes,
+        demands: &[Demand],
+        context: &mut Context,
+    ) -> Result<bool, Rejection> {
+        let ledger_of =
+            |demand: &Demand| self.store_ledger.as_ref().filter(|_| database::Ledger::counts(&demand.quota));
+        for demand in demands.iter().filter(|demand| ledger_of(demand).is_none()) {
+            if let Some(excess) = demand.excess_over(&demand.quota.compiled()) {
+                context.deny(demand.quota.name(), Status::forbidden(request, excess))?;
+            }
+        }
+        if self.may_write && !request.dry_run && context.denials().is_empty() {
+            return Ok(true);
+        }
+        for (demand, ledger) in demands.iter().filter_map(|demand| Some((demand, ledger_of(demand)?))) {
+            if let Some(excess) = demand.excess_beside(&demand.quota.compiled(), &ledger.used(&demand.quota))
+            {
+                context.deny(demand.quota.name(), Status::forbidden(request, excess))?;
+            }
+        }
+        Ok(false)
     }
 }

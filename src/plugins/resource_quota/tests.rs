@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use futures::future::join_all;
 
 use super::*;
-use crate::admission::{Ask, Phase, Rejection};
+use crate::admission::{Ask, Phase};
 use crate::object::{GroupVersionResource, Value, document};
 use crate::plugins::framework::fake_cluster::FakeCluster;
 use crate::state::quota::fill_status;
@@ -57,6 +57,8 @@ impl Replica {
                 limited: Limited::default(),
                 claim_owners: ClaimOwners::default(),
                 ledger,
+                store_ledger: None,
+                may_write: true,
             },
             cache,
         }

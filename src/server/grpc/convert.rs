@@ -87,6 +87,7 @@ pub(super) fn decision(
     }
     reply.steps = decision.steps.into_iter().map(step).collect();
     reply.charges = decision.charges.into_iter().map(charge).collect();
+    reply.receipt = decision.receipt.unwrap_or_default();
     reply.warnings = decision.warnings;
     reply.audit_annotations = decision.audit_annotations.into_iter().collect();
     reply
@@ -155,7 +156,7 @@ impl From<Undecided> for tonic::Status {
 
 /// The message travels in a header, which clients limit, and may quote a key of any length.
 /// The middle goes, since the field comes first and the cause last.
-fn abridge(mut message: String) -> String {
+pub(in crate::server) fn abridge(mut message: String) -> String {
     const KEPT: usize = 600;
     if message.len() > 3 * KEPT {
         let middle = message.floor_char_boundary(KEPT)..message.ceil_char_boundary(message.len() - KEPT);

@@ -34,7 +34,18 @@ pub struct Launch {
 
 impl Launch {
     pub fn new() -> Self {
-        let (home, mut command) = (TempDir::new().unwrap(), admitd());
+        Self::with(admitd())
+    }
+
+    /// The server takes the place of a shell that has run this, and so has its limits.
+    pub fn after_shell(script: &str) -> Self {
+        let mut shell = Command::new("/bin/sh");
+        shell.env_clear().args(["-c", &format!(r#"{script}; exec "$@""#), "sh"]).arg(admitd().get_program());
+        Self::with(shell)
+    }
+
+    fn with(mut command: Command) -> Self {
+        let home = TempDir::new().unwrap();
         command.current_dir(&home).args(["serve", "--log-format=json", "--metrics-listen=127.0.0.1:0"]);
         Self { home, command }
     }
