@@ -75,6 +75,14 @@ def book(name, **labels):
     return manifest("library.example.com/v1", "Book", name, metadata={"labels": labels, "resourceVersion": "7"})
 
 
+def rest_settings(home, api_port):
+    """Makes the keys that rest.yaml needs, and says what to change in it."""
+    make_certificates(home)
+    (home / "jwks.json").write_text(json.dumps({"keys": [{"kty": "oct", "alg": "HS256", "k": encoded(KEY)}]}))
+    return {"/etc/envoy/tls/tls.crt": f"{home}/hook.crt", "/etc/envoy/tls/tls.key": f"{home}/hook.key",
+            "/etc/envoy/clients": str(home), "port_value: 8080": f"port_value: {api_port}"}
+
+
 @pytest.fixture
 def api():
     with ThreadingHTTPServer(("127.0.0.1", 0), Api) as server:
@@ -87,10 +95,7 @@ def api():
 @pytest.fixture
 def start(api, envoy, tmp_path):
     """Starts the proxy with these flags and changes to Envoy's configuration, until the test ends."""
-    make_certificates(tmp_path)
-    (tmp_path / "jwks.json").write_text(json.dumps({"keys": [{"kty": "oct", "alg": "HS256", "k": encoded(KEY)}]}))
-    settings = {"/etc/envoy/tls/tls.crt": f"{tmp_path}/hook.crt", "/etc/envoy/tls/tls.key": f"{tmp_path}/hook.key",
-                "/etc/envoy/clients": str(tmp_path), "port_value: 8080": f"port_value: {api.server_port}"}
+    settings = rest_settings(tmp_path, api.server_port)
     own_flags = [f"--ext-proc-upstream=http://127.0.0.1:{api.server_port}", f"--state={ROOT}/tests/e2e/proxy-state.yaml"]
     with ExitStack() as cleanup:
         def start_proxy(*flags, changes=None):

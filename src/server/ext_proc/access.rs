@@ -10,7 +10,7 @@ use http::header::{AUTHORIZATION, SEC_WEBSOCKET_PROTOCOL, UPGRADE};
 use http::{HeaderMap, HeaderValue, Method};
 
 use super::Gateway;
-use super::identity::{Claims, verified_user};
+use super::identity::{Claims, anonymous, is_anonymous, verified_user};
 use super::request::{Action, JSON, Request};
 use crate::admission::Status;
 use crate::authz::{Answer, Authorizer, Question};
@@ -24,7 +24,7 @@ pub(super) enum Access {
     /// The API server is asked, with the caller's own credentials.
     Reviews,
     /// Envoy has authenticated the caller. Without an authorizer, permissions are left to Envoy and the API.
-    Envoy { claims: Claims, authorizer: Option<Arc<dyn Authorizer>> },
+    Envoy { claims: Claims, allow_anonymous: bool, authorizer: Option<Arc<dyn Authorizer>> },
 }
 
 impl Gateway {
@@ -42,8 +42,12 @@ impl Gateway {
                     tokio::join!(self.who_is(request), self.ask(request, &unnamed, request.verb));
                 (user?, answer?)
             }
-            Access::Envoy { claims, .. } => {
-                let user = verified_user(first, claims)?;
+            Access::Envoy { claims, allow_anonymous, .. } => {
+                let user = if *allow_anonymous && is_anonymous(first) {
+                    anonymous()
+                } else {
+                    verified_user(first, claims)?
+                };
                 if request.headers.keys().any(|name| is_impersonation(name.as_str())) {
                     return Err(Status::new(403, "Forbidden", "impersonation is not supported"));
                 }

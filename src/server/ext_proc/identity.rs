@@ -32,6 +32,16 @@ pub(super) fn verified_user(first: &ProcessingRequest, claims: &Claims) -> Resul
     Ok(user)
 }
 
+/// A verified certificate or token that names nobody is an error, so that its groups' rules cannot be shed.
+pub(super) fn is_anonymous(first: &ProcessingRequest) -> bool {
+    verified_subject(first).is_none() && verified_tokens(first).next().is_none()
+}
+
+pub(super) fn anonymous() -> UserInfo {
+    let groups = vec!["system:unauthenticated".into()];
+    UserInfo { username: "system:anonymous".into(), groups, ..UserInfo::default() }
+}
+
 /// `connection.mtls` says only that a certificate was presented, and with ACCEPT_UNTRUSTED Envoy takes any. As in
 /// kube-apiserver, one that fails verification counts as none.
 fn verified_subject(first: &ProcessingRequest) -> Option<&str> {
@@ -58,12 +68,17 @@ fn verified_subject(first: &ProcessingRequest) -> Option<&str> {
     }
 }
 
-fn from_token(first: &ProcessingRequest, claims: &Claims) -> Result<UserInfo, Status> {
+fn verified_tokens(first: &ProcessingRequest) -> impl Iterator<Item = &Struct> {
     let verified =
         first.metadata_context.as_ref().and_then(|context| context.filter_metadata.get(JWT_FILTER));
     // The key of the payload is whatever `payload_in_metadata` says.
-    let mut payloads = verified.iter().flat_map(|filter| filter.fields.values()).filter_map(|entry| {
-        let Some(Kind::StructValue(payload)) = &entry.kind else { return None };
+    verified.into_iter().flat_map(|filter| filter.fields.values()).filter_map(|entry| {
+        if let Some(Kind::StructValue(payload)) = &entry.kind { Some(payload) } else { None }
+    })
+}
+
+fn from_token(first: &ProcessingRequest, claims: &Claims) -> Result<UserInfo, Status> {
+    let mut payloads = verified_tokens(first).filter_map(|payload| {
         Some((text(payload.fields.get(&claims.username)?).filter(|name| !name.is_empty())?, payload))
     });
     match (payloads.next(), payloads.next()) {

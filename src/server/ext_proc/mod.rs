@@ -1,7 +1,7 @@
-//! The Envoy front: an ExternalProcessor that admits the writes on their way to an API with Kubernetes' paths.
+//! The Envoy front: an ExternalProcessor that admits the writes on their way to an API.
 //!
-//! [`request`] reads what a request means, [`access`] establishes who may ask it, [`judge`] runs the chain and
-//! says what to forward, [`exchange`] tells Envoy, and [`stream`] carries that.
+//! [`request`] or [`routes`] reads what a request means, [`access`] establishes who may ask it, [`judge`] runs
+//! the chain and says what to forward, [`exchange`] tells Envoy, and [`stream`] carries that.
 
 mod access;
 mod exchange;
@@ -11,12 +11,14 @@ mod modes;
 mod options;
 mod reply;
 pub(super) mod request;
+mod routes;
 mod stream;
 mod upstream;
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use envoy_types::pb::envoy::config::core::v3::HeaderValue;
 use envoy_types::pb::envoy::service::ext_proc::v3::external_processor_server::ExternalProcessorServer;
 pub(super) use envoy_types::pb::envoy::service::ext_proc::v3::external_processor_server::SERVICE_NAME;
 use opentelemetry::KeyValue;
@@ -27,7 +29,9 @@ use tonic::codec::CompressionEncoding::Gzip;
 use self::access::Access;
 pub(super) use self::options::ExtProcOptions;
 use self::options::Mode;
-use self::request::Request;
+use self::reply::ErrorFormat;
+use self::request::{Reading, Request};
+use self::routes::Routes;
 use self::stream::Processor;
 use self::upstream::Upstream;
 use super::decider::{Decider, Observers};
@@ -43,6 +47,8 @@ const TIMEOUT: Duration = Duration::from_secs(34);
 /// What all streams share.
 struct Gateway {
     mode: Mode,
+    /// Without them, the API has Kubernetes' paths.
+    routes: Option<Routes>,
     decider: Decider,
     access: Access,
     upstream: Upstream,
@@ -53,6 +59,23 @@ struct Gateway {
 impl Gateway {
     fn engine(&self) -> &Engine {
         &self.decider.engine
+    }
+
+    fn read(&self, headers: &[HeaderValue]) -> Result<Reading, Status> {
+        if let Some(routes) = &self.routes {
+            return routes.read(headers);
+        }
+        let request = Request::read(headers)?.filter(|request| self.has_work(request));
+        Ok(request.map_or(Reading::Passes { target: None }, |request| Reading::Judged(Box::new(request))))
+    }
+
+    fn error_format(&self) -> ErrorFormat {
+        if self.routes.is_some() { ErrorFormat::Problem } else { ErrorFormat::Status }
+    }
+
+    /// An ordinary API's 409 is about something of its own.
+    fn is_failed_precondition(&self, code: u16) -> bool {
+        code == 412 || code == 409 && self.routes.is_none()
     }
 
     /// While the state loads, nobody knows that there is none.
@@ -85,6 +108,7 @@ pub(super) fn service(
     options: &ExtProcOptions,
 ) -> Result<Option<ExternalProcessorServer<Processor>>, StartError> {
     let Some(mode) = options.mode()? else { return Ok(None) };
+    let routes = options.rest.routes()?;
     let (decider, access, upstream) = match mode {
         Mode::Kubernetes => {
             let unconnected = || StartError::new("--ext-proc kubernetes needs --kubeconfig or --in-cluster");
@@ -95,7 +119,11 @@ pub(super) fn service(
         }
         Mode::Rest => {
             let authorizer = options.rest.authorize.then(|| assembly.shared.authorizer());
-            let access = Access::Envoy { claims: options.rest.claims(), authorizer };
+            let access = Access::Envoy {
+                claims: options.rest.claims(),
+                allow_anonymous: options.rest.allow_anonymous,
+                authorizer,
+            };
             (main.clone(), access, Upstream::rest(&options.rest)?)
         }
     };
@@ -105,7 +133,8 @@ pub(super) fn service(
             "Requests from Envoy, by whether they passed unjudged, were admitted or were refused.",
         )
         .build();
-    let gateway = Gateway { mode, decider, access, upstream, call: Call::new(meter, "ExtProc"), requests };
+    let gateway =
+        Gateway { mode, routes, decider, access, upstream, call: Call::new(meter, "ExtProc"), requests };
     ["passed", "admitted", "refused"].into_iter().for_each(|result| gateway.count(result, 0));
     let service = ExternalProcessorServer::new(Processor(Arc::new(gateway)));
     Ok(Some(service.accept_compressed(Gzip).max_decoding_message_size(MAX_MESSAGE_BYTES)))

@@ -20,7 +20,7 @@ use super::judge::Forward;
 use super::modes::BodyModes;
 use super::request::JSON;
 use crate::admission::Status;
-use crate::server::refusal;
+use crate::server::{problem, refusal};
 
 /// A write has this path until it is admitted. If Envoy sends it on without showing its body, it stores nothing.
 const UNJUDGED_PATH: &str = "/not-judged-by-admitd";
@@ -46,12 +46,17 @@ fn plain(response: Response) -> ProcessingResponse {
 }
 
 /// Lets a request go on as it is, and asks to see neither body if the proxy takes such wishes.
-pub(super) fn pass(modes: BodyModes, wants_response_headers: bool) -> ProcessingResponse {
+pub(super) fn pass(
+    modes: BodyModes,
+    target: Option<Vec<u8>>,
+    wants_response_headers: bool,
+) -> ProcessingResponse {
+    let response = target.map(|target| changing(vec![set(":path", target)]));
     let wanted = if wants_response_headers { HeaderSendMode::Send } else { HeaderSendMode::Skip };
     let mode = ProcessingMode { response_header_mode: wanted.into(), ..ProcessingMode::default() };
     ProcessingResponse {
         mode_override: (!modes.are_fixed()).then_some(mode),
-        ..plain(Response::RequestHeaders(HeadersResponse::default()))
+        ..plain(Response::RequestHeaders(HeadersResponse { response }))
     }
 }
 
@@ -72,7 +77,9 @@ pub(super) fn await_body() -> ProcessingResponse {
 
 /// Admits a write. `sent` is the caller's body.
 pub(super) fn forward(forward: Forward, sent: Vec<u8>, end: BodyEnd) -> Vec<ProcessingResponse> {
-    let mut headers = vec![set(":path", forward.target), set("content-type", forward.content_type)];
+    let mut headers = vec![set(":path", forward.target)];
+    headers.extend(forward.content_type.map(|content_type| set("content-type", content_type)));
+    headers.extend(forward.if_match.map(|etag| set("if-match", etag)));
     if let Some(body) = &forward.body {
         headers.push(set("content-length", body.len().to_string()));
     }
@@ -84,7 +91,9 @@ pub(super) fn forward(forward: Forward, sent: Vec<u8>, end: BodyEnd) -> Vec<Proc
     let replacement = |body| BodyMutation { mutation: Some(Mutation::Body(body)) };
     match end {
         BodyEnd::Headers => {
-            response.status = ResponseStatus::ContinueAndReplace.into();
+            if body.is_some() {
+                response.status = ResponseStatus::ContinueAndReplace.into();
+            }
             response.body_mutation = body.map(replacement);
             vec![plain(Response::RequestHeaders(HeadersResponse { response: Some(response) }))]
         }
@@ -144,14 +153,23 @@ pub(super) fn amend_response(warnings: &[String], resend: bool) -> ProcessingRes
     plain(Response::ResponseHeaders(HeadersResponse { response: Some(changing(headers)) }))
 }
 
-pub(super) fn refuse(status: Status, warnings: &[String]) -> ProcessingResponse {
-    let document = refusal::document(status);
-    let mut set_headers = vec![set("content-type", JSON), set("x-content-type-options", "nosniff")];
-    if let Some(seconds) = document["details"]["retryAfterSeconds"].as_i64() {
-        set_headers.push(set("retry-after", seconds.to_string()));
-    }
+/// The form in which callers expect a refusal.
+#[derive(Clone, Copy)]
+pub(super) enum ErrorFormat {
+    Status,
+    Problem,
+}
+
+pub(super) fn refuse(status: Status, warnings: &[String], format: ErrorFormat) -> ProcessingResponse {
+    let code = problem::code(&status).as_u16().into();
+    let retry_after = status.details["retryAfterSeconds"].as_i64();
+    let (content_type, document) = match format {
+        ErrorFormat::Status => (JSON, refusal::document(status)),
+        ErrorFormat::Problem => (problem::CONTENT_TYPE, problem::document(&status)),
+    };
+    let mut set_headers = vec![set("content-type", content_type), set("x-content-type-options", "nosniff")];
+    set_headers.extend(retry_after.map(|seconds| set("retry-after", seconds.to_string())));
     set_headers.extend(warning_header(warnings));
-    let code = document["code"].as_i64().and_then(|code| code.try_into().ok()).unwrap_or(500);
     plain(Response::ImmediateResponse(ImmediateResponse {
         status: Some(HttpStatus { code }),
         headers: Some(HeaderMutation { set_headers, ..HeaderMutation::default() }),

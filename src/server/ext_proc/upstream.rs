@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::iter::successors;
 
-use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, RETRY_AFTER};
+use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, ETAG, RETRY_AFTER};
 use http::{HeaderMap, HeaderValue, Method, StatusCode};
 use http_body_util::{BodyExt, Limited};
 use kube::config::AuthInfo;
@@ -36,6 +36,7 @@ pub(super) struct Upstream {
 pub(super) struct Reply {
     pub(super) code: StatusCode,
     document: Value,
+    pub(super) etag: Option<String>,
     retry_after: Option<i64>,
 }
 
@@ -71,6 +72,11 @@ impl Upstream {
 
     /// Reads an object or a list, for a caller who is authorized. Nothing means that it does not exist.
     pub(super) async fn read(&self, target: &str, request: &Request) -> Result<Option<Value>, Status> {
+        self.get(target, request).await?.map(Reply::into_document).transpose()
+    }
+
+    /// The same, with the whole answer.
+    pub(super) async fn get(&self, target: &str, request: &Request) -> Result<Option<Reply>, Status> {
         let reply = if let Some(own) = &self.own {
             self.exchange(own, Method::GET, target, HeaderMap::new(), String::new()).await?
         } else {
@@ -84,7 +90,7 @@ impl Upstream {
                 let cause = reply.into_status().message;
                 Err(Status::internal(format_args!("admitd needs permission to read what is stored: {cause}")))
             }
-            _ => reply.into_document().map(Some),
+            _ => Ok(Some(reply)),
         }
     }
 
@@ -125,7 +131,8 @@ impl Upstream {
             Limited::new(body, MAX_REPLY_BYTES).collect().await.map_err(|error| unreachable(&*error))?;
         let document = str::from_utf8(&body.to_bytes()).ok().and_then(|text| Value::parse(text).ok());
         let retry_after = head.headers.get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-        Ok(Reply { code: head.status, document: document.unwrap_or_default(), retry_after })
+        let etag = head.headers.get(ETAG).and_then(|value| Some(value.to_str().ok()?.to_owned()));
+        Ok(Reply { code: head.status, document: document.unwrap_or_default(), etag, retry_after })
     }
 }
 
@@ -140,7 +147,7 @@ impl Reply {
     }
 
     fn into_status(self) -> Status {
-        let Self { code, document, retry_after } = self;
+        let Self { code, document, retry_after, .. } = self;
         let mut status =
             Status::new(code.as_u16().into(), "", format!("the API answered admitd with {code}"));
         if document["kind"].text() == "Status" {

@@ -81,6 +81,22 @@ fn launch() -> Launch {
 }
 
 #[tokio::test]
+async fn routes_that_cannot_work_stop_the_start() {
+    let routes =
+        "apiVersion: admitd/v1\nkind: Routes\nroutes:\n- match: PUT /a/{name}\n  resource: a.io/v1/as\n";
+    let launch = |text: &str| Launch::new().file("routes.yaml", text).flag("--routes=routes.yaml");
+    for (launch, cause) in [
+        (launch(routes), "say where the API is with --ext-proc-upstream"),
+        (launch(routes).flag("--ext-proc=kubernetes"), "are for --ext-proc rest"),
+        (launch(&format!("{routes}  nameFeild: id")), "routes.yaml:6: routes[0].nameFeild: unknown field"),
+        (Launch::new().flag("--routes=absent.yaml"), "absent.yaml: "),
+    ] {
+        let refusal = launch.refusal().await;
+        assert!(refusal.contains(cause), "{refusal}");
+    }
+}
+
+#[tokio::test]
 async fn the_stream_of_a_read_ends_once_it_has_passed() {
     let server = launch().start().await;
     let mut proxy = Proxy::connect(&server).await;

@@ -14,7 +14,7 @@ use tokio::time::Instant;
 use self::upload::Upload;
 use super::judge::{AuthorizedRequest, Verdict};
 use super::modes::BodyModes;
-use super::request::{Action, Request, value_of};
+use super::request::{Action, Reading, value_of};
 use super::{Gateway, deadline, reply, within};
 use crate::admission::Status;
 use crate::server::limits::Shed;
@@ -105,7 +105,7 @@ impl Exchange {
                 (vec![reply::amend_response(&[], false)], Stage::Relaying)
             }
             (Stage::AwaitingResponse { warnings, pinned }, Message::ResponseHeaders(head)) => {
-                let resend = pinned && matches!(status_of(&head), 409 | 412);
+                let resend = pinned && self.gateway.is_failed_precondition(status_of(&head));
                 (vec![reply::amend_response(&warnings, resend)], self.stage_after(&head))
             }
             (stage @ (Stage::AwaitingResponse { .. } | Stage::Relaying), message) => {
@@ -120,10 +120,12 @@ impl Exchange {
     }
 
     async fn begin(&mut self, head: HttpHeaders, first: &ProcessingRequest) -> Result<Transition, Status> {
-        let request = Request::read(headers_of(&head))?;
-        let Some(request) = request.filter(|request| self.gateway.has_work(request)) else {
-            self.gateway.count("passed", 1);
-            return Ok(self.pass(&head, Vec::new()));
+        let request = match self.gateway.read(headers_of(&head))? {
+            Reading::Judged(request) => *request,
+            Reading::Passes { target } => {
+                self.gateway.count("passed", 1);
+                return Ok(self.pass(&head, target, Vec::new()));
+            }
         };
         self.modes.check_can_judge()?;
         let deadline = deadline();
@@ -135,7 +137,7 @@ impl Exchange {
                 return Ok(self.refuse(status, &warnings));
             }
             self.gateway.count("admitted", 1);
-            return Ok(self.pass(&head, warnings));
+            return Ok(self.pass(&head, None, warnings));
         }
         self.begin_upload(request, user, head.end_of_stream, deadline).await
     }
@@ -143,7 +145,10 @@ impl Exchange {
     fn refuse(&self, status: Status, warnings: &[String]) -> Transition {
         self.gateway.count("refused", 1);
         tracing::debug!(code = status.code, "refused a request from Envoy");
-        (vec![reply::refuse(status, warnings)], Stage::Refused { since: Instant::now() })
+        (
+            vec![reply::refuse(status, warnings, self.gateway.error_format())],
+            Stage::Refused { since: Instant::now() },
+        )
     }
 }
 

@@ -8,13 +8,18 @@ use crate::server::ext_proc::reply;
 
 impl Exchange {
     /// Lets the request go on as it is. Envoy 1.36 would keep the stream open for as long as a watch lasts.
-    pub(super) fn pass(&mut self, head: &HttpHeaders, warnings: Vec<String>) -> Transition {
+    pub(super) fn pass(
+        &mut self,
+        head: &HttpHeaders,
+        target: Option<Vec<u8>>,
+        warnings: Vec<String>,
+    ) -> Transition {
         // Envoy takes what follows an upgrade for a body, and garbles it in full duplex. None of it has come yet,
         // since the client waits for the 101, so this is the one moment to leave.
         let opens_tunnel =
             !head.end_of_stream && headers_of(head).iter().any(|header| header.key == "upgrade");
         let wants_response = if self.modes.are_fixed() { !opens_tunnel } else { !warnings.is_empty() };
-        let replies = vec![reply::pass(self.modes, wants_response)];
+        let replies = vec![reply::pass(self.modes, target, wants_response)];
         if !wants_response {
             return (replies, Stage::Finished);
         }

@@ -7,6 +7,7 @@ mod object;
 mod patch;
 mod pin;
 mod placeholders;
+mod routed;
 
 use tokio::time::Instant;
 
@@ -25,11 +26,14 @@ const MAX_WARNING_BYTES: usize = 16 << 10;
 pub(super) struct Forward {
     /// The path and the query, in the one spelling that was judged.
     pub(super) target: String,
-    pub(super) content_type: &'static str,
+    /// Nothing for a write without a body.
+    pub(super) content_type: Option<&'static str>,
     /// Nothing if the caller's own bytes will do.
     pub(super) body: Option<String>,
     /// Whether it is to fail if the object exists, for an API that has no version to pin that with.
     pub(super) must_be_new: bool,
+    /// The ETag that the object must still have, for the same kind of API.
+    pub(super) if_match: Option<String>,
     /// Whether it has a precondition that the caller did not ask for, and so expects no conflict from.
     pub(super) pinned: bool,
 }
@@ -74,6 +78,9 @@ impl<'a> AuthorizedRequest<'a> {
 
     async fn write(&mut self, body: &[u8]) -> Result<Forward, Status> {
         check_size(body.len())?;
+        if let Some(route) = self.request.route.clone() {
+            return self.routed_write(&route, body).await;
+        }
         self.check_scope()?;
         match self.request.action {
             Action::Create => self.create(body).await,
@@ -157,8 +164,12 @@ impl<'a> AuthorizedRequest<'a> {
 
     /// The request at its own path, with this JSON for a body.
     fn forward(&self, body: Option<String>) -> Forward {
-        let target = format!("{}{}", self.request.path, self.request.query);
-        Forward { target, content_type: JSON, body, must_be_new: false, pinned: false }
+        let Request { path, query, route, .. } = &self.request;
+        let target = match route {
+            Some(route) => format!("{}{query}", route.path),
+            None => format!("{path}{query}"),
+        };
+        Forward { target, content_type: Some(JSON), body, must_be_new: false, if_match: None, pinned: false }
     }
 }
 

@@ -80,7 +80,7 @@ impl AuthorizedRequest<'_> {
             Value::Null => pin::to_absence(&mut patch["metadata"]),
             _ => pin::to(&mut patch["metadata"], old),
         }
-        Forward { content_type: kind.content_type(), pinned, ..self.forward(Some(kind.write(&patch))) }
+        Forward { content_type: Some(kind.content_type()), pinned, ..self.forward(Some(kind.write(&patch))) }
     }
 
     /// A JSON patch that replaces the whole object.
@@ -88,7 +88,7 @@ impl AuthorizedRequest<'_> {
         pin::to(&mut result["metadata"], old);
         let replace = Value::object([("op", "replace".into()), ("path", "".into()), ("value", result)]);
         let body = Value::from(vec![replace]).to_json();
-        Forward { content_type: PatchType::Json.content_type(), ..self.forward(Some(body)) }
+        Forward { content_type: Some(PatchType::Json.content_type()), ..self.forward(Some(body)) }
     }
 }
 

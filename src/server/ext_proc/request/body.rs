@@ -120,6 +120,15 @@ pub(crate) fn check_size(bytes: usize) -> Result<(), Status> {
     }
 }
 
+/// Which of these content types the request has.
+pub(crate) fn require_media_type(
+    headers: &HeaderMap,
+    accepted: &[&'static str],
+) -> Result<&'static str, Status> {
+    let found = accepted.iter().find(|candidate| candidate.eq_ignore_ascii_case(media_type(headers).trim()));
+    found.copied().ok_or_else(|| unknown_format(accepted))
+}
+
 /// The content type without its parameters.
 fn media_type(headers: &HeaderMap) -> &str {
     let whole = headers.get(CONTENT_TYPE).map_or("", |value| value.to_str().unwrap_or("unreadable"));

@@ -3,7 +3,7 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, percent_decode, utf8_percent_encode};
 
 /// Nothing if a `%` lacks its two digits.
-pub(super) fn decode(raw: &[u8]) -> Option<Vec<u8>> {
+pub(crate) fn decode(raw: &[u8]) -> Option<Vec<u8>> {
     let starts_with_digits =
         |rest: &[u8]| rest.first_chunk::<2>().is_some_and(|pair| pair.iter().all(u8::is_ascii_hexdigit));
     raw.split(|byte| *byte == b'%').skip(1).all(starts_with_digits).then(|| percent_decode(raw).collect())

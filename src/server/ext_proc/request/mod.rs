@@ -2,25 +2,26 @@
 
 mod body;
 mod escape;
+mod head;
 mod path;
 mod query;
 #[cfg(test)]
 mod tests;
 
-use envoy_types::pb::envoy::config::core::v3::HeaderValue as EnvoyHeader;
-use http::{HeaderMap, HeaderName, HeaderValue};
+use std::sync::Arc;
 
-pub(super) use self::body::{Format, JSON, PatchType, check_announced, check_size};
+use envoy_types::pb::envoy::config::core::v3::HeaderValue as EnvoyHeader;
+use http::HeaderMap;
+
+pub(super) use self::body::{Format, JSON, PatchType, check_announced, check_size, require_media_type};
+pub(super) use self::escape::decode;
+pub(super) use self::head::{Head, value_of};
 use self::path::PathError;
 pub(crate) use self::path::ResourcePath;
 pub(crate) use self::query::Query;
+use super::routes::Matched;
 use crate::admission::{Operation, Status};
 use crate::server::refusal::method_not_allowed;
-
-/// Go drops a whole query that has many more, `dryRun` included.
-const MAX_PARAMETERS: usize = 5000;
-/// Some servers take the method from one of these.
-const METHOD_OVERRIDES: [&str; 3] = ["x-http-method-override", "x-http-method", "x-method-override"];
 
 /// What a request does, by its method and path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,38 +43,34 @@ pub(super) struct Request {
     pub(super) path: ResourcePath,
     pub(super) query: Query,
     pub(super) headers: HeaderMap,
+    /// With `--routes`. `path` then only names the object.
+    pub(super) route: Option<Arc<Matched>>,
+}
+
+/// What becomes of a request that is not refused at sight.
+pub(super) enum Reading {
+    /// It goes on unjudged, at this path and query if they are to be spelled anew.
+    Passes {
+        target: Option<Vec<u8>>,
+    },
+    Judged(Box<Request>),
 }
 
 impl Request {
     /// Nothing for a read, and an error for what is neither surely a read nor understood.
     pub(super) fn read(headers: &[EnvoyHeader]) -> Result<Option<Self>, Status> {
-        let header = |name: &str| headers.iter().find(|header| header.key == name).map(value_of);
-        let method = header(":method").unwrap_or_default();
-        let target = header(":path").unwrap_or_default();
-        let mut parts = target.splitn(2, |byte| *byte == b'?');
-        let raw_path = parts.next().unwrap_or_default();
-        let raw_query = parts.next().unwrap_or_default();
-        if let Some(name) = METHOD_OVERRIDES.into_iter().find(|name| header(name).is_some()) {
-            return Err(Status::bad_request(format!("the {name} header is not supported")));
-        }
-        let reads = matches!(method, b"GET" | b"HEAD" | b"OPTIONS");
-        let path = match ResourcePath::parse(raw_path) {
+        let head = Head::read(headers)?;
+        let reads = matches!(head.method, b"GET" | b"HEAD" | b"OPTIONS");
+        let path = match ResourcePath::parse(head.path) {
             Ok(path) if reads && !path.opens_stream() => return Ok(None),
             Ok(path) => path,
-            Err(error) if reads && (error == PathError::NoResource || !path::may_open_stream(raw_path)) => {
+            Err(error) if reads && (error == PathError::NoResource || !path::may_open_stream(head.path)) => {
                 return Ok(None);
             }
             Err(error) => return Err(Status::bad_request(format!("the path cannot be judged: {error}"))),
         };
-        let (action, verb) = action_of(method, &path)?;
-        // What follows an upgrade is no body, and would never be shown to admitd.
-        if action != Action::Connect && header("upgrade").is_some() {
-            return Err(Status::bad_request("a write cannot upgrade its connection"));
-        }
-        if raw_query.split(|byte| *byte == b'&').count() > MAX_PARAMETERS {
-            return Err(Status::bad_request(format!("the query has more than {MAX_PARAMETERS} parameters")));
-        }
-        Ok(Some(Self { action, verb, path, query: Query::parse(raw_query), headers: header_map(headers)? }))
+        let (action, verb) = action_of(head.method, &path)?;
+        head.to_request(action, verb, path).map(Some)
     }
 
     /// The operations that it may turn out to be: a PUT or an apply creates an object that is missing, even
@@ -112,20 +109,4 @@ fn action_of(method: &[u8], path: &ResourcePath) -> Result<(Action, &'static str
         _ => return Err(method_not_allowed()),
     };
     Ok((if path.opens_stream() { Action::Connect } else { action }, verb))
-}
-
-pub(super) fn value_of(header: &EnvoyHeader) -> &[u8] {
-    if header.raw_value.is_empty() { header.value.as_bytes() } else { &header.raw_value }
-}
-
-fn header_map(headers: &[EnvoyHeader]) -> Result<HeaderMap, Status> {
-    let mut map = HeaderMap::new();
-    for header in headers.iter().filter(|header| !header.key.starts_with(':')) {
-        let parsed =
-            HeaderName::try_from(&header.key).ok().zip(HeaderValue::from_bytes(value_of(header)).ok());
-        parsed
-            .and_then(|(name, value)| map.try_append(name, value).ok())
-            .ok_or_else(|| Status::bad_request("the request has a malformed header, or too many"))?;
-    }
-    Ok(map)
 }

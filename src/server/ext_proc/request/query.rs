@@ -27,6 +27,10 @@ impl Query {
         self.0.iter().filter(move |(name, _)| name == key).map(|(_, value)| value.as_str())
     }
 
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(key, _)| key.as_str())
+    }
+
     /// Of a parameter that takes one value, the first counts.
     pub(crate) fn first(&self, key: &str) -> Option<&str> {
         self.all(key).next()

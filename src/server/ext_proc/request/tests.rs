@@ -121,7 +121,7 @@ fn refuses_headers_and_queries_that_would_make_it_another_request() {
         message("GET", "/api/v1/nodes/n", &[("x-http-method-override", "DELETE")]).contains("not supported")
     );
     assert!(message("POST", "/api/v1/nodes", &[("upgrade", "websocket")]).contains("cannot upgrade"));
-    let long = format!("/api/v1/nodes?dryRun=All{}", "&".repeat(MAX_PARAMETERS));
+    let long = format!("/api/v1/nodes?dryRun=All{}", "&".repeat(head::MAX_PARAMETERS));
     assert!(message("POST", &long, &[]).contains("more than 5000 parameters"));
 }
 
