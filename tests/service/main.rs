@@ -8,6 +8,7 @@ mod command_line;
 mod expressions;
 mod growth;
 mod hang_ups;
+mod json;
 mod lifecycle;
 mod listeners;
 mod logs;

@@ -101,7 +101,7 @@ fn reply(review: &Value) -> Response {
 
 /// As much of a body as a review may have, and its whole length. The rest is read too, since a client that cannot
 /// finish sending may never look at the answer.
-async fn read_start(mut body: Body) -> Result<(Vec<u8>, usize), axum::Error> {
+pub(super) async fn read_start(mut body: Body) -> Result<(Vec<u8>, usize), axum::Error> {
     let mut start = Vec::new();
     let mut length = 0;
     while let Some(frame) = body.frame().await {
