@@ -11,9 +11,21 @@ from cluster import free_port
 from harness import ROOT, binary, listening
 
 BLOCKS = [pytest.param(block, id=f"{page.stem}-{number}") for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+          if page.name != "gateway.md"  # It starts several servers, which test_gateways.py does.
           for number, block in enumerate(re.findall(r"```console\n(.*?)```", page.read_text(), re.DOTALL))]
 # What the README has its reader start first.
 SERVE = "$ admitd serve --state examples/state &\n"
+
+
+def steps_of(block):
+    """Each command, which a backslash may continue, with the output shown for it."""
+    return [re.split(r"(?<!\\)\n", step, maxsplit=1) for step in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]]
+
+
+def check_output(command, shown, folder, env):
+    output = subprocess.run(["bash", "-c", command], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
+                            cwd=folder, env=env, timeout=120, check=False).stdout
+    assert re.fullmatch(".*".join(map(re.escape, shown.split("..."))), output, re.DOTALL), f"{command}\n{output}"
 
 
 @pytest.mark.parametrize("block", BLOCKS)
@@ -26,11 +38,8 @@ def test_the_commands_give_the_output_shown(block, cluster, tmp_path):
     block = block.replace(":50051", f":{port}").replace(":9090", f":{free_port()}")
     env = os.environ | {"PATH": f"{os.path.dirname(binary())}:{os.environ['PATH']}", "KUBECONFIG": cluster.kubeconfig(), "no_proxy": "*"}
     with ExitStack() as running:
-        for step in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
-            command, shown = step.split("\n", 1)
+        for command, shown in steps_of(block):
             if command.endswith(" &"):
                 running.enter_context(listening(port, *command.split()[:-1], f"--listen=127.0.0.1:{port}", cwd=tmp_path, env=env))
                 continue
-            output = subprocess.run(["bash", "-c", command], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
-                                    cwd=tmp_path, env=env, timeout=120, check=False).stdout
-            assert re.fullmatch(".*".join(map(re.escape, shown.split("..."))), output, re.DOTALL), f"{command}\n{output}"
+            check_output(command, shown, tmp_path, env)

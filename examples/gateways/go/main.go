@@ -1,116 +1,147 @@
-// Command gateway stores the objects that admitd admits.
+// Command gateway is an orders API that keeps its tenants to itself, and stores what admitd admits.
 //
-//	gateway PORT ADMITD FOLDER
+//	gateway PORT ADMITD
 package main
 
 //go:generate buf generate
 
 import (
 	"cmp"
-	"context"
-	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"io"
 	"log"
 	"net/http"
 	"os"
-	"path/filepath"
-	"time"
+	"regexp"
+	"sync"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials/insecure"
-	"google.golang.org/grpc/status"
 
 	"admitd/examples/gateway/admitdv1"
 )
 
-const maxBody = 3 << 20
+const maxBody = 64 << 10
 
-type gateway struct {
-	admitd admitdv1.AdmissionServiceClient
-	folder string
-}
+var isName = regexp.MustCompile(`^[a-z0-9-]+$`).MatchString
 
 // refusal is why a request ends, with the HTTP status that says so.
 type refusal struct {
-	code    int
-	message string
+	Status int    `json:"status"`
+	Detail string `json:"detail"`
 }
 
-// judge passes only a decision that allows. An error is no decision.
-func judge(decision *admitdv1.Decision, err error) *refusal {
-	switch {
-	case status.Code(err) == codes.InvalidArgument:
-		return &refusal{http.StatusBadRequest, status.Convert(err).Message()}
-	case err != nil:
-		return &refusal{http.StatusServiceUnavailable, "admission gave no decision"}
-	case !decision.GetAllowed():
-		// A webhook may deny with any code.
-		return &refusal{min(max(int(decision.GetStatus().GetCode()), 400), 599), decision.GetStatus().GetMessage()}
-	}
-	return nil
+func (r refusal) Error() string { return r.Detail }
+
+type gateway struct {
+	admitd  admitdv1.AdmissionServiceClient
+	tenants sync.Map
 }
 
-// admit leaves the object to store in the attributes, and returns the warnings.
-func (g gateway) admit(ctx context.Context, attributes *admitdv1.Attributes) ([]string, *refusal) {
-	admitted, err := g.admitd.Admit(ctx, &admitdv1.AdmitRequest{Attributes: attributes})
-	if refused := judge(admitted.GetDecision(), err); refused != nil {
-		return nil, refused
-	}
-	attributes.Object = cmp.Or(admitted.Decision.Object, attributes.Object)
-
-	// The API's own validation goes between the phases, where it sees the mutated object.
-	var object struct{ Metadata map[string]any }
-	if json.Unmarshal([]byte(attributes.Object), &object) != nil || object.Metadata["name"] == nil {
-		return nil, &refusal{http.StatusUnprocessableEntity, "metadata.name is required"}
-	}
-
-	validated, err := g.admitd.Validate(ctx, &admitdv1.ValidateRequest{Attributes: attributes})
-	if refused := judge(validated.GetDecision(), err); refused != nil {
-		return nil, refused
-	}
-	return append(admitted.Decision.Warnings, validated.Decision.Warnings...), nil
-}
-
-func (g gateway) create(w http.ResponseWriter, r *http.Request) (int, map[string]any) {
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+// read returns the body, which it also decodes.
+func read(r *http.Request, into any) (json.RawMessage, error) {
+	body, err := io.ReadAll(r.Body)
 	if err != nil {
-		return http.StatusRequestEntityTooLarge, map[string]any{"message": "the body is too large"}
+		return nil, refusal{http.StatusRequestEntityTooLarge, "the body is too large"}
 	}
-	attributes := &admitdv1.Attributes{
-		Operation: admitdv1.Operation_OPERATION_CREATE,
-		Namespace: r.PathValue("namespace"),
-		Object:    string(body),
-		UserInfo:  &admitdv1.UserInfo{Username: r.Header.Get("X-Remote-User")},
+	if err := json.Unmarshal(body, into); err != nil {
+		return nil, refusal{http.StatusBadRequest, err.Error()}
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), 10*time.Second)
-	defer cancel()
-	warnings, refused := g.admit(ctx, attributes)
-	if refused != nil {
-		return refused.code, map[string]any{"message": refused.message}
+	return body, nil
+}
+
+func (g *gateway) putTenant(r *http.Request) (json.RawMessage, error) {
+	var p plan
+	body, err := read(r, &p)
+	if err != nil {
+		return nil, err
 	}
-	file := rand.Text() + ".json"
-	if err := os.WriteFile(filepath.Join(g.folder, file), []byte(attributes.Object), 0o600); err != nil {
-		return http.StatusInternalServerError, map[string]any{"message": err.Error()}
+	name := r.PathValue("tenant")
+	if !isName(name) {
+		return nil, refusal{http.StatusNotFound, "no such path"}
 	}
-	return http.StatusCreated, map[string]any{"file": file, "warnings": append([]string{}, warnings...)}
+	found, _ := g.tenants.LoadOrStore(name, &tenant{name: name, plan: p, orders: map[string]json.RawMessage{}})
+	t := found.(*tenant)
+	t.Lock()
+	defer t.Unlock()
+	t.plan = p
+	return body, nil
+}
+
+func (g *gateway) tenant(r *http.Request) (*tenant, error) {
+	if found, ok := g.tenants.Load(r.PathValue("tenant")); ok {
+		return found.(*tenant), nil
+	}
+	return nil, refusal{http.StatusNotFound, "no such tenant"}
+}
+
+func (g *gateway) getOrder(r *http.Request) (json.RawMessage, error) {
+	t, err := g.tenant(r)
+	if err != nil {
+		return nil, err
+	}
+	t.Lock()
+	defer t.Unlock()
+	if order, ok := t.orders[r.PathValue("id")]; ok {
+		return order, nil
+	}
+	return nil, refusal{http.StatusNotFound, "no such order"}
+}
+
+func (g *gateway) writeOrder(operation admitdv1.Operation) func(*http.Request) (json.RawMessage, error) {
+	return func(r *http.Request) (json.RawMessage, error) {
+		t, err := g.tenant(r)
+		if err != nil {
+			return nil, err
+		}
+		c := change{operation: operation, id: r.PathValue("id"), user: r.Header.Get("X-Remote-User")}
+		if operation != admitdv1.Operation_OPERATION_DELETE {
+			var sent struct{ ID string }
+			if c.order, err = read(r, &sent); err != nil {
+				return nil, err
+			}
+			if c.id = cmp.Or(c.id, sent.ID); !isName(c.id) || c.id != sent.ID {
+				const rule = "id must be lower-case letters, digits and hyphens, and agree with the path"
+				return nil, refusal{http.StatusBadRequest, rule}
+			}
+		}
+		return t.write(r.Context(), g.admitd, c)
+	}
+}
+
+// route serves an action, whose success has this status.
+func route(pattern string, success int, act func(*http.Request) (json.RawMessage, error)) {
+	http.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+		r.Body = http.MaxBytesReader(w, r.Body, maxBody)
+		body, err := act(r)
+		code, contentType := success, "application/json"
+		if err != nil {
+			refused := refusal{http.StatusInternalServerError, err.Error()}
+			errors.As(err, &refused)
+			code, contentType = refused.Status, "application/problem+json"
+			body, _ = json.Marshal(refused)
+		}
+		w.Header().Set("Content-Type", contentType)
+		w.WriteHeader(code)
+		_, _ = w.Write(body)
+	})
 }
 
 func main() {
-	if len(os.Args) != 4 {
-		log.Fatal("usage: gateway PORT ADMITD FOLDER")
+	if len(os.Args) != 3 {
+		log.Fatal("usage: gateway PORT ADMITD")
 	}
 	connection, err := grpc.NewClient(os.Args[2], grpc.WithTransportCredentials(insecure.NewCredentials()))
 	if err != nil {
 		log.Fatal(err)
 	}
-	g := gateway{admitdv1.NewAdmissionServiceClient(connection), os.Args[3]}
-	http.HandleFunc("POST /namespaces/{namespace}", func(w http.ResponseWriter, r *http.Request) {
-		code, answer := g.create(w, r)
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(code)
-		_ = json.NewEncoder(w).Encode(answer)
-	})
+	g := &gateway{admitd: admitdv1.NewAdmissionServiceClient(connection)}
+	const orders = "/v1/tenants/{tenant}/orders"
+	route("PUT /v1/tenants/{tenant}", http.StatusOK, g.putTenant)
+	route("POST "+orders, http.StatusCreated, g.writeOrder(admitdv1.Operation_OPERATION_CREATE))
+	route("GET "+orders+"/{id}", http.StatusOK, g.getOrder)
+	route("PUT "+orders+"/{id}", http.StatusOK, g.writeOrder(admitdv1.Operation_OPERATION_UPDATE))
+	route("DELETE "+orders+"/{id}", http.StatusNoContent, g.writeOrder(admitdv1.Operation_OPERATION_DELETE))
 	log.Fatal(http.ListenAndServe("127.0.0.1:"+os.Args[1], nil))
 }
