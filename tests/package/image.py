@@ -59,7 +59,13 @@ class Image(unittest.TestCase):
         self.config = self.blob(self.blob(listed)["config"])["config"]
         self.files = self.home / "files"
         rootless = [] if IS_REAL_ROOT else ["--rootless"]
-        subprocess.run(["umoci", "raw", "unpack", *rootless, "--image", f"{self.home}:{tag}", self.files], check=True)
+        subprocess.run(["umoci", "--log=warn", "raw", "unpack", *rootless, "--image", f"{self.home}:{tag}", self.files], check=True)
+        # Every container runtime supplies these, and a static binary's random numbers come from them.
+        (self.files / "dev").mkdir()
+        for device in ("dev/random", "dev/urandom"):
+            (self.files / device).touch()
+            subprocess.run(["mount", "--bind", f"/{device}", self.files / device], check=True)
+            self.addCleanup(subprocess.run, ["umount", self.files / device], check=True)
 
     def blob(self, descriptor):
         return json.loads((self.home / "blobs" / descriptor["digest"].replace(":", "/")).read_text())
@@ -123,6 +129,6 @@ class Image(unittest.TestCase):
 if __name__ == "__main__":
     if "IN_OWN_NETWORK" not in os.environ:
         as_root = [] if os.geteuid() == 0 else ["--map-root-user", "env", "IN_USER_NAMESPACE=1"]
-        os.execvp("unshare", ["unshare", "--net", *as_root, "env", "IN_OWN_NETWORK=1", sys.executable, *sys.argv])
+        os.execvp("unshare", ["unshare", "--net", "--mount", *as_root, "env", "IN_OWN_NETWORK=1", sys.executable, *sys.argv])
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     unittest.main()
