@@ -45,3 +45,25 @@ groups:
         expr: increase(admitd_decision_log_lines_total{result="dropped"}[5m]) > 0
         labels: {severity: warning}
         annotations: {summary: "The decision log loses lines. Its disk is slow or full."}
+      - alert: AdmitdLogDropping
+        expr: increase(admitd_log_lines_dropped_total[5m]) > 0
+        labels: {severity: warning}
+        annotations: {summary: "The log loses lines. Whatever reads standard error is too slow."}
+      - alert: AdmitdReleasesDiffer
+        expr: count by (job) (count by (job, version) (admitd_kubernetes_version_info == 1)) > 1
+        for: 30m
+        labels: {severity: warning}
+        annotations: {summary: "Replicas decide as different Kubernetes releases. One may lack a permission that the newer needs."}
+      - alert: AdmitdStoreStale
+        expr: admitd_store_staleness_seconds > 60
+        labels: {severity: warning}
+        annotations: {summary: "admitd decides from a copy of its store that is {{ $value | humanizeDuration }} old."}
+      - alert: AdmitdStoreFailing
+        expr: >-
+          increase(admitd_store_charges_total{result="failed"}[5m]) > 0 or increase(admitd_store_applies_total{result="failed"}[5m]) > 0
+        labels: {severity: critical}
+        annotations: {summary: "The store takes no writes, so applies and requests that use quota are refused."}
+      - alert: AdmitdStoreFaultyObjects
+        expr: increase(admitd_store_faulty_objects_total[15m]) > 0
+        labels: {severity: warning}
+        annotations: {summary: "An object in the store cannot be read or compiled. The log names it."}

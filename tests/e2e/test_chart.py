@@ -134,6 +134,7 @@ def test_aks_leaves_every_webhook_alone_and_the_monitor_finds_the_service():
     ("webhook.failurePolicy=Allow", "failurePolicy"), ("webhook.port=70000", "port"), ("plugins=PodSecurity", "plugins"),
     ("hooks.enable=false", "enable"), ("state[0].kind=Namespace", "apiVersion"), ("env.A.secretKeyRef.name=a", "valueFrom"),
     ("hostNetwork=true,webhook.port=10250", "the kubelet's"), ("webhook.enabled=false", "grpc.enabled"),
+    ("store.url=etcd://etcd:2379/admitd", "webhook.rules"), ("store.url=/data/admitd.db", "url"), ("admin.enabled=true", "grpc.enabled"),
 ])
 def test_a_wrong_value_is_named(setting, cause):
     done = run("helm", "template", CHART, "--set", setting, check=False)

@@ -1,7 +1,11 @@
 """The chart and the sidecar, on a real API server under the restricted Pod Security level."""
 
 import base64
+import json
+import os
+import re
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 import grpc
 import pytest
@@ -213,6 +217,25 @@ def test_grpc_runs_with_the_charts_flags_files_and_permissions(release, tmp_path
     with release.replica() as ports, grpc.secure_channel(f"127.0.0.1:{ports[7000]}", credentials, options) as channel:
         serving = b"\x08\x01"
         eventually(lambda: channel.unary_unary("/grpc.health.v1.Health/Check")(b"", timeout=30) == serving)
+
+
+def test_a_replica_keeps_pushed_state_in_etcd(cluster, release, tmp_path):
+    store = {"url": f"{cluster.etcd.url.replace('http', 'etcd')}/{release.namespace}"}
+    values = {"webhook": {"enabled": False}, "grpc": {"enabled": True, "chargeQuota": True}, "store": store, "admin": {"enabled": True}}
+    release.install(values)
+    release.write_files("Secret", "admitd-client", tmp_path / "client")
+    with release.replica() as ports:
+        run("grpcurl", "-cacert=ca.crt", "-cert=tls.crt", "-key=tls.key", f"-authority=admitd.{release.namespace}.svc",
+            "-d", json.dumps({"objects": [json.dumps(manifest("v1", "Namespace", "acme"))]}), f"127.0.0.1:{ports[50052]}",
+            "admitd.v1.StateService/Apply", cwd=tmp_path / "client", env=os.environ | {"no_proxy": "*"})
+    assert "acme" in run("etcdctl", f"--endpoints={cluster.etcd.url}", "get", f"/{release.namespace}/", "--prefix", "--keys-only").stdout
+
+    cluster.create(manifest("v1", "Secret", "etcd", release.namespace, stringData={"password": "p"}))
+    store |= {"caSecret": "admitd", "clientSecret": "admitd-client", "user": "u", "passwordSecret": "etcd"}
+    release.install(values | {"admin": {"enabled": True, "clientCaSecret": "admitd-client"}})
+    command = release.command(release.get("apps/v1", "Deployment"), {})
+    files = [Path(flag.partition("=")[2]) for flag in command if re.match(r"--(etcd|admin)-\S*file=", flag)]
+    assert len(files) == 5 and all(file.exists() for file in files)
 
 
 def test_the_api_server_takes_the_pods_settings(release):

@@ -7,7 +7,7 @@ import requests
 import yaml
 
 from cluster import free_port
-from harness import ROOT, eventually, listening, manifest, pod, webhook_configuration, write_list
+from harness import ROOT, binary, eventually, listening, manifest, pod, run, webhook_configuration, write_list
 from hooks import Hooks
 
 MONITORING = ROOT / "deploy/monitoring"
@@ -17,8 +17,19 @@ def test_every_query_finds_what_admitd_exports(cluster, serve, tmp_path):
     hooks, port = Hooks(tmp_path), free_port()
     hooks.start({"broken": [{"httpStatus": 500}]})
     state = write_list(tmp_path / "state.json", [hooks.fill(webhook_configuration("Validating", "broken", failurePolicy="Ignore"))])
+    rule = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["configmaps"]}
+    candidate = write_list(tmp_path / "candidate.json", [
+        manifest("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy", "never", spec={
+            "matchConstraints": {"resourceRules": [rule]}, "validations": [{"expression": "false"}]}),
+        manifest("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding", "never", spec={
+            "policyName": "never", "validationActions": ["Deny"]})])
+    admin = f"127.0.0.1:{free_port()}"
     admitd = serve("--kubeconfig", cluster.kubeconfig(), f"--state={ROOT}/examples/state", f"--state={state}",
-                   f"--shadow-state={state}", f"--decision-log={tmp_path}/log", "--ext-proc=kubernetes")
+                   f"--shadow-state={candidate}", f"--decision-log={tmp_path}/log", "--ext-proc=kubernetes",
+                   f"--store={tmp_path}/store.db", f"--admin-listen={admin}", "--charge-quota")
+    quota = manifest("v1", "ResourceQuota", "maps", "default", spec={"hard": {"configmaps": 5}})
+    run(binary(), "state", "apply", f"--server={admin}", "-", input=json.dumps(quota))
+    assert admitd.review(manifest("v1", "ConfigMap", "c", "default"))["allowed"]
     assert admitd.review(manifest("v1", "ConfigMap", "c", "shop"))["allowed"]
     foreign = yaml.safe_load((ROOT / "examples/manifests/pod.yaml").read_text().replace("registry.example.com", "other"))
     assert not admitd.review(foreign)["allowed"] and not admitd.review(pod("absent"))["allowed"]
@@ -44,6 +55,8 @@ def test_every_query_finds_what_admitd_exports(cluster, serve, tmp_path):
         for file in ("dashboard.json", "alerts.yaml"):
             named = set(re.findall(r"\b(?:admitd|apiserver)_\w+", (MONITORING / file).read_text()))
             assert named and named <= exported
+        watched = (MONITORING / "dashboard.json").read_text() + (MONITORING / "alerts.yaml").read_text()
+        assert not [name for name in exported if re.fullmatch(r"admitd_\w+_staleness_seconds", name) and name not in watched]
 
         def rules():
             return ask("rules")["groups"][0]["rules"]

@@ -57,6 +57,23 @@ grpc:
   # For gateways that have no API server behind them to charge quota.
   chargeQuota: false
 
+# State that gateways push, and the ledger of grpc.chargeQuota, in an etcd of your own.
+store:
+  # etcd://HOST:PORT/PREFIX. It needs `webhook.enabled: false` or `webhook.rules`, since the chart cannot see its policies.
+  url: ""
+  # Secrets with ca.crt, which switches TLS on; with tls.crt and tls.key; and with the password of `user`, as `password`.
+  caSecret: ""
+  clientSecret: ""
+  user: ""
+  passwordSecret: ""
+
+# StateService, on the Service's port 50052. It needs grpc.enabled.
+admin:
+  enabled: false
+  port: 50052
+  # A Secret with the ca.crt of those who may change the state. If empty, every gRPC client may.
+  clientCaSecret: ""
+
 metrics:
   port: 9090
   # For the Prometheus Operator.

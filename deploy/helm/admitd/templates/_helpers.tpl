@@ -41,6 +41,7 @@ labels: {{- include "admitd.labels" . | nindent 2 }}
 {{/* `helm upgrade --reuse-values` gives no defaults for values that the earlier chart lacked, so these have their own. */}}
 {{- define "admitd.webhookPort" }}{{ .Values.webhook.port | default 8443 }}{{ end }}
 {{- define "admitd.grpcPort" }}{{ .Values.grpc.port | default 50051 }}{{ end }}
+{{- define "admitd.adminPort" }}{{ (.Values.admin).port | default 50052 }}{{ end }}
 {{- define "admitd.metricsPort" }}{{ (.Values.metrics).port | default 9090 }}{{ end }}
 {{- define "admitd.hookSeconds" }}{{ (.Values.hooks).timeoutSeconds | default 240 }}{{ end }}
 {{- define "admitd.hasHooks" }}{{ if ne (toString (.Values.hooks).enabled) "false" }}yes{{ end }}{{ end }}

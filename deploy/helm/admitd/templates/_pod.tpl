@@ -28,7 +28,7 @@ securityContext:
   readOnlyRootFilesystem: true
 {{- end }}
 
-{{/* The flags of `admitd serve`, but for those that name a source of state other than files. */}}
+{{/* The flags of `admitd serve`, but for --in-cluster. */}}
 {{- define "admitd.flags" -}}
 - --state=/etc/admitd/config/state.yaml
 - --admission-control-config-file=/etc/admitd/config/admission.yaml
@@ -58,6 +58,30 @@ securityContext:
 - --webhook-tls-cert-file=/etc/admitd/tls/tls.crt
 - --webhook-tls-private-key-file=/etc/admitd/tls/tls.key
 {{- end }}
+{{- with .Values.store }}
+{{- with .url }}
+- {{ print "--store=" . | quote }}
+{{- end }}
+{{- if .caSecret }}
+- --etcd-cafile=/etc/admitd/etcd-ca/ca.crt
+{{- end }}
+{{- if .clientSecret }}
+- --etcd-certfile=/etc/admitd/etcd-client/tls.crt
+- --etcd-keyfile=/etc/admitd/etcd-client/tls.key
+{{- end }}
+{{- with .user }}
+- {{ print "--etcd-user=" . | quote }}
+{{- end }}
+{{- if .passwordSecret }}
+- --etcd-password-file=/etc/admitd/etcd-password/password
+{{- end }}
+{{- end }}
+{{- if (.Values.admin).enabled }}
+- --admin-listen=:{{ include "admitd.adminPort" . }}
+{{- if .Values.admin.clientCaSecret }}
+- --admin-client-ca-file=/etc/admitd/admin-ca/ca.crt
+{{- end }}
+{{- end }}
 {{- if .Values.shadowState }}
 - --shadow-state=/etc/admitd/config/shadow.yaml
 {{- end }}
@@ -80,10 +104,21 @@ securityContext:
 {{- end }}
 {{- end }}
 
+{{/* As JSON, the Secrets that values name, by their folder in /etc/admitd. */}}
+{{- define "admitd.secrets" -}}
+{{- $store := .Values.store | default (dict) }}
+{{- dict "etcd-ca" $store.caSecret "etcd-client" $store.clientSecret "etcd-password" $store.passwordSecret "admin-ca" (.Values.admin).clientCaSecret | toJson }}
+{{- end }}
+
 {{- define "admitd.envAndMounts" -}}
 volumeMounts:
   - {name: config, mountPath: /etc/admitd/config, readOnly: true}
   - {name: tls, mountPath: /etc/admitd/tls, readOnly: true}
+  {{- range $folder, $secret := include "admitd.secrets" . | fromJson }}
+  {{- if $secret }}
+  - {name: {{ $folder }}, mountPath: /etc/admitd/{{ $folder }}, readOnly: true}
+  {{- end }}
+  {{- end }}
   {{- if .Values.hostNetwork }}
   - {name: run, mountPath: /run/admitd}
   {{- end }}
@@ -102,6 +137,11 @@ env:
 
 {{/* All volumes but `config` and `tls`. */}}
 {{- define "admitd.moreVolumes" -}}
+{{- range $folder, $secret := include "admitd.secrets" . | fromJson }}
+{{- if $secret }}
+- {name: {{ $folder }}, secret: {secretName: {{ quote $secret }}}}
+{{- end }}
+{{- end }}
 {{- if .Values.hostNetwork }}
 - {name: run, emptyDir: {}}
 {{- end }}

@@ -30,6 +30,7 @@
 {{- $table := .root.Files.Get "rules.yaml" | fromYaml }}
 {{- range .plugins }}{{ if not (hasKey $table .) }}yes{{ end }}{{ end }}
 {{- if regexMatch "(^| )--(state|store)[= ]" (join " " .root.Values.extraArgs) }}yes{{ end }}
+{{- if (.root.Values.store).url }}yes{{ end }}
 {{- if contains "staticManifestsDir" (toJson .root.Values.pluginConfiguration) }}yes{{ end }}
 {{- range .root.Values.state }}{{ if hasKey . "items" }}yes{{ end }}{{ end }}
 {{- end }}

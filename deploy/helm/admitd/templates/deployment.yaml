@@ -4,6 +4,12 @@
 {{- if and .Values.hostNetwork .Values.webhook.enabled (or (lt (int (include "admitd.webhookPort" .)) 1024) (eq (include "admitd.webhookPort" .) "10250")) }}
   {{- fail "with hostNetwork, webhook.port must be 1024 or above, since admitd is not root, and not the kubelet's 10250" }}
 {{- end }}
+{{- if and (.Values.admin).enabled (not .Values.grpc.enabled) }}
+  {{- fail "admin.enabled needs grpc.enabled" }}
+{{- end }}
+{{- if and (.Values.store).url .Values.webhook.enabled (not .Values.webhook.rules) }}
+  {{- fail "the chart cannot see the policies in store.url: set webhook.enabled=false, or say in webhook.rules what they are for" }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata: {{- include "admitd.metadata" . | nindent 2 }}
@@ -59,10 +65,13 @@ spec:
             {{- if .Values.grpc.enabled }}
             - {name: grpc, containerPort: {{ include "admitd.grpcPort" . }}}
             {{- end }}
+            {{- if (.Values.admin).enabled }}
+            - {name: admin, containerPort: {{ include "admitd.adminPort" . }}}
+            {{- end }}
             - {name: metrics, containerPort: {{ include "admitd.metricsPort" . }}}
           readinessProbe: {httpGet: {path: /readyz, port: metrics}, periodSeconds: 2}
           livenessProbe: {httpGet: {path: /healthz, port: metrics}, timeoutSeconds: 5}
       volumes:
         - {name: config, configMap: {name: {{ .Release.Name | quote }}}}
         - {name: tls, secret: {secretName: {{ .Values.tls.existingSecret | default .Release.Name | quote }}}}
-        {{- include "admitd.moreVolumes" . | nindent 8 }}
+        {{- with include "admitd.moreVolumes" . | trim }}{{ nindent 8 . }}{{ end }}

@@ -10,6 +10,9 @@ spec:
     {{- if .Values.grpc.enabled }}
     - {name: grpc, port: 50051, targetPort: grpc}
     {{- end }}
+    {{- if (.Values.admin).enabled }}
+    - {name: admin, port: 50052, targetPort: admin}
+    {{- end }}
     - {name: metrics, port: 9090, targetPort: metrics}
 {{- if .Values.grpc.enabled }}
 ---

@@ -22,5 +22,5 @@ data: {{- include "admitd.configuration" . | nindent 2 }}
       volumes:
         - {name: config, configMap: {name: {{ .Release.Name }}-check}}
         - {name: tls, secret: {secretName: {{ .Values.tls.existingSecret | default .Release.Name | quote }}, optional: true}}
-        {{- include "admitd.moreVolumes" . | nindent 8 }}
+        {{- with include "admitd.moreVolumes" . | trim }}{{ nindent 8 . }}{{ end }}
 {{- end }}
