@@ -6,16 +6,10 @@ use super::Engine;
 use crate::admission::Undecided;
 use crate::state::database::{Ledger, LedgerError, StoreError};
 
-#[expect(dead_code, reason = "the Envoy front is to call these")]
 impl Engine {
     /// Takes back what an allowed request did to the quota ledger. It is safe to repeat.
     pub(crate) async fn undo(&self, receipt: &str) -> Result<(), Undecided> {
         self.ledger()?.undo(receipt).await.map_err(undecided)
-    }
-
-    /// Tells the ledger the name that the API chose. It does nothing if the request had a name.
-    pub(crate) async fn assign_name(&self, receipt: &str, name: &str) -> Result<(), Undecided> {
-        self.ledger()?.assign_name(receipt, name).await.map_err(undecided)
     }
 
     fn ledger(&self) -> Result<&Arc<Ledger>, Undecided> {

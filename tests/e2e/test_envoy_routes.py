@@ -7,7 +7,7 @@ from http.server import ThreadingHTTPServer
 
 import pytest
 
-from harness import ROOT
+from harness import ROOT, manifest, write_list
 from proxy import NEWEST, Proxy
 from test_envoy_rest import Api, bearer, rest_settings
 
@@ -199,3 +199,21 @@ def test_rbac_decides_before_anything_is_read(start, api):
     assert refusal(rest.send("PUT", f"{PARCELS}/b", {"kilos": 2}))[0] == 404
     assert 'User "ann" cannot delete' in refusal(rest.send("DELETE", f"{PARCELS}/absent"))[1]
     assert len(api.writes) == 1
+
+
+def test_the_ledger_follows_what_the_api_answers(start, api, tmp_path):
+    quota = manifest("v1", "ResourceQuota", "one", "north", spec={"hard": {"count/parcels.post.example.com": "1"}})
+    rest = start(f"--state={write_list(tmp_path / 'quota.json', [quota])}", f"--store={tmp_path}/store.db", "--charge-quota")
+
+    def answered(code, method, name):
+        api.verdict = code, {}
+        return rest.send(method, f"{PARCELS}/{name}", None if method == "DELETE" else {"kilos": 1}).code
+
+    # admitd itself refuses this one after it has been charged.
+    assert rest.send("POST", PARCELS, {"kilos": 1, "speed": "labelled"}).code == 500
+    assert [answered(code, "PUT", f"n{code}") for code in (307, 409, 500, 503)] == [307, 409, 500, 503]
+    assert [answered(504, "PUT", "b"), answered(201, "PUT", "c")] == [504, 403]
+    api.objects[f"{PARCELS}/b"] = {"kilos": 1}
+    for code in (409, 504):
+        assert [answered(code, "DELETE", "b"), answered(201, "PUT", "c")] == [code, 403]
+    assert [answered(404, "DELETE", "b"), answered(201, "PUT", "c")] == [404, 201]

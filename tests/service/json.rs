@@ -145,6 +145,7 @@ async fn what_cannot_be_decided_is_a_problem_that_names_the_cause() {
     let heads = [
         ("GET /v1/review", JSON.into(), 405, "does not allow this method"),
         ("POST /v1/reviews", JSON.into(), 404, "expected /v1/admit"),
+        ("POST /v1/undo", JSON.into(), 400, "unknown field `attributes`"),
         ("POST /v1/review", String::new(), 415, "must be application/json"),
         ("POST /v1/review", also("Content-Encoding: gzip"), 415, "content-encoding"),
         ("POST /v1/review", also("Origin: http://example.com"), 403, "a browser's"),

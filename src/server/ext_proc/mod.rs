@@ -9,6 +9,7 @@ mod identity;
 mod judge;
 mod modes;
 mod options;
+mod receipts;
 mod reply;
 pub(super) mod request;
 mod routes;

@@ -14,6 +14,7 @@ use tokio::time::Instant;
 use self::upload::Upload;
 use super::judge::{AuthorizedRequest, Verdict};
 use super::modes::BodyModes;
+use super::receipts::Forwarded;
 use super::request::{Action, Reading, value_of};
 use super::{Gateway, deadline, reply, within};
 use crate::admission::Status;
@@ -41,6 +42,7 @@ enum Stage {
     AwaitingResponse {
         warnings: Vec<String>,
         pinned: bool,
+        receipts: Forwarded,
     },
     /// Nothing is left to decide, but the proxy may still show bodies.
     Relaying,
@@ -104,7 +106,8 @@ impl Exchange {
             (Stage::AwaitingHeaders { .. }, Message::ResponseHeaders(head)) if status_of(&head) >= 400 => {
                 (vec![reply::amend_response(&[], false)], Stage::Relaying)
             }
-            (Stage::AwaitingResponse { warnings, pinned }, Message::ResponseHeaders(head)) => {
+            (Stage::AwaitingResponse { warnings, pinned, receipts }, Message::ResponseHeaders(head)) => {
+                receipts.settle(self.gateway.engine(), status_of(&head)).await;
                 let resend = pinned && self.gateway.is_failed_precondition(status_of(&head));
                 (vec![reply::amend_response(&warnings, resend)], self.stage_after(&head))
             }

@@ -25,7 +25,7 @@ impl Exchange {
         }
         self.passed = true;
         self.relays_request = !head.end_of_stream;
-        (replies, Stage::AwaitingResponse { warnings, pinned: false })
+        (replies, Stage::AwaitingResponse { warnings, pinned: false, receipts: Default::default() })
     }
 
     /// To end the stream while a body passes through it would lose what is on its way.

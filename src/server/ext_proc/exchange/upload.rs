@@ -89,10 +89,10 @@ impl Exchange {
         let authorized = AuthorizedRequest::new(&self.gateway, request, user, deadline);
         let Verdict { outcome, warnings } = authorized.judge_write(&body).await;
         match outcome {
-            Ok(forward) => {
+            Ok((forward, receipts)) => {
                 self.gateway.count("admitted", 1);
                 let pinned = forward.pinned;
-                (reply::forward(forward, body, end), Stage::AwaitingResponse { warnings, pinned })
+                (reply::forward(forward, body, end), Stage::AwaitingResponse { warnings, pinned, receipts })
             }
             Err(status) => self.refuse(status, &warnings),
         }

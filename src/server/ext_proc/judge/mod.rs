@@ -12,6 +12,7 @@ mod routed;
 use tokio::time::Instant;
 
 use super::options::Mode;
+use super::receipts::{Forwarded, Pending};
 use super::request::{Action, JSON, Request, check_size};
 use super::{Gateway, within};
 use crate::admission::{Ask, Attributes, Decision, Operation, Phase, Status};
@@ -53,13 +54,15 @@ pub(super) struct AuthorizedRequest<'a> {
     api_type: Option<ApiType>,
     deadline: Instant,
     warnings: Vec<String>,
+    receipts: Pending<'a>,
 }
 
 impl<'a> AuthorizedRequest<'a> {
     pub(super) fn new(gateway: &'a Gateway, request: Request, user: UserInfo, deadline: Instant) -> Self {
         let catalog = gateway.engine().state().store().catalog();
         let api_type = catalog.by_resource(&request.path.resource, &request.path.subresource).cloned();
-        Self { gateway, request, user, api_type, deadline, warnings: Vec::new() }
+        let receipts = Pending::new(gateway.engine());
+        Self { gateway, request, user, api_type, deadline, warnings: Vec::new(), receipts }
     }
 
     fn built_in(&self) -> &'static Catalog {
@@ -71,8 +74,15 @@ impl<'a> AuthorizedRequest<'a> {
         Verdict { outcome, warnings: self.warnings }
     }
 
-    pub(super) async fn judge_write(mut self, body: &[u8]) -> Verdict<Forward> {
-        let outcome = within(self.deadline, self.write(body)).await;
+    pub(super) async fn judge_write(mut self, body: &[u8]) -> Verdict<(Forward, Forwarded)> {
+        let is_delete = matches!(self.request.action, Action::Delete | Action::DeleteCollection);
+        let outcome = match within(self.deadline, self.write(body)).await {
+            Ok(forward) => Ok((forward, self.receipts.forward(is_delete))),
+            Err(status) => {
+                self.receipts.undo().await;
+                Err(status)
+            }
+        };
         Verdict { outcome, warnings: self.warnings }
     }
 
@@ -149,6 +159,7 @@ impl<'a> AuthorizedRequest<'a> {
         let ask = Ask { only, deadline: Some(self.deadline), ..Ask::default() };
         let Gateway { call, decider, .. } = self.gateway;
         let mut decision = decider.decide(call, &self.request.headers, ask, || Ok(attributes)).await?;
+        self.receipts.add(decision.receipt.take());
         let mut room = MAX_WARNING_BYTES.saturating_sub(self.warnings.iter().map(String::len).sum());
         for warning in decision.warnings.drain(..) {
             if warning.len() <= room && !self.warnings.contains(&warning) {

@@ -43,11 +43,16 @@ async fn answer(admission: &Admission, request: Request<Body>) -> Result<String,
             let call: request::Handles = read(&head, body).await?;
             return write(&response::Handles::from(admission.answer_handles(call.into())?));
         }
+        "/v1/undo" => {
+            let request::Undo { receipt } = read(&head, body).await?;
+            admission.undo(&receipt).await?;
+            return Ok("{}".into());
+        }
         _ => {
             return Err(Status::new(
                 404,
                 "NotFound",
-                "expected /v1/admit, /v1/validate, /v1/review or /v1/handles",
+                "expected /v1/admit, /v1/validate, /v1/review, /v1/handles or /v1/undo",
             ));
         }
     };

@@ -23,6 +23,12 @@ pub(super) struct Handles {
 }
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with a receipt")]
+pub(super) struct Undo {
+    pub(super) receipt: String,
+}
+
+#[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields, expecting = "an object")]
 pub(super) struct Attributes {
     uid: Option<String>,

@@ -163,13 +163,9 @@ impl Account {
         });
     }
 
-    /// Moves an unnamed charge to the entry of its object. `once` is the receipt of that charge, if it has one.
-    pub(super) fn adopt(&mut self, entry: &mut Entry, amounts: &Amounts, once: Option<u64>) {
-        self.balanced(entry, |account, entry| {
-            if once.is_none_or(|id| account.remember(id)) {
-                entry.settled.raise_to(&account.unnamed.take(amounts));
-            }
-        });
+    /// Moves an unnamed charge to the entry of its object.
+    pub(super) fn adopt(&mut self, entry: &mut Entry, amounts: &Amounts) {
+        self.balanced(entry, |account, entry| entry.settled.raise_to(&account.unnamed.take(amounts)));
     }
 }
 

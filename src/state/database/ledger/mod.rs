@@ -115,16 +115,6 @@ impl Ledger {
         self.submit(parse(receipt)?, Operation::Undo).await.map(drop)
     }
 
-    /// Tells the name that the API chose for an object which was charged without one.
-    pub(crate) async fn assign_name(&self, receipt: &str, name: &str) -> Result<(), LedgerError> {
-        let receipt = Receipt { name: name.into(), ..parse(receipt)? };
-        let (Effect::Unnamed(amounts), false) = (receipt.effect.clone(), name.is_empty()) else {
-            return Ok(());
-        };
-        let once = Some(receipt.id);
-        self.submit(receipt, Operation::Adopt { amounts, once }).await.map(drop)
-    }
-
     fn undo_later(&self, receipt: Receipt) {
         let namespace = receipt.namespace.clone();
         if self.queue.try_send(Ticket::new(receipt, Operation::Undo, None)).is_err() {

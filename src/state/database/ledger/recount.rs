@@ -51,7 +51,7 @@ impl Ledger {
         for ((resource, name), amounts) in objects.into_iter().filter(|(_, amounts)| !amounts.is_empty()) {
             let receipt =
                 Receipt { namespace: namespace.clone(), resource, name, id: 0, effect: Effect::Claim };
-            adoptions.push(self.submit(receipt, Operation::Adopt { amounts, once: None }));
+            adoptions.push(self.submit(receipt, Operation::Adopt(amounts)));
         }
         stream::iter(adoptions).buffer_unordered(CONCURRENCY).try_collect::<Vec<_>>().await.map(drop)
     }

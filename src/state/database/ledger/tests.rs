@@ -127,7 +127,7 @@ fn unnamed_usage_is_freed_once_and_only_for_an_object_that_exists() {
     assert_eq!(books.used(), 4);
 
     let named = Receipt { name: "chosen".into(), ..receipts[1].clone().unwrap() };
-    books.apply(named.clone(), Operation::Adopt { amounts: cpu(3), once: Some(named.id) }).unwrap();
+    books.apply(named, Operation::Adopt(cpu(3))).unwrap();
     assert_eq!(books.used(), 4);
     books.book("chosen", Usage::Delete(Amounts::default()));
     assert_eq!(books.used(), 1);

@@ -22,7 +22,7 @@ const ROUND: usize = 60;
 pub(super) enum Operation {
     Book { usage: Usage, quotas: Vec<Arc<Stored>>, is_binding: bool },
     Undo,
-    Adopt { amounts: Amounts, once: Option<u64> },
+    Adopt(Amounts),
 }
 
 type Reply = oneshot::Sender<Result<Charged, LedgerError>>;
@@ -57,9 +57,9 @@ impl Ticket {
     pub(super) fn apply(&self, account: &mut Account, entry: &mut Entry) -> Result<Booked, LedgerError> {
         match &self.operation {
             // The namespace has been deleted since.
-            Operation::Undo | Operation::Adopt { .. } if account.used.is_empty() => {}
+            Operation::Undo | Operation::Adopt(_) if account.used.is_empty() => {}
             Operation::Undo => account.undo(entry, &self.receipt),
-            Operation::Adopt { amounts, once } => account.adopt(entry, amounts, *once),
+            Operation::Adopt(amounts) => account.adopt(entry, amounts),
             Operation::Book { usage, quotas, is_binding } => {
                 quotas.iter().for_each(|quota| account.open_limits(quota.name(), &quota.compiled()));
                 let used = account.used.clone();
