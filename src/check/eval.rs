@@ -13,7 +13,7 @@ use crate::api::{Age, expressions};
 use crate::cel::{BINDING_BUDGET, EvalError, Evaluation, Pace, Program, ResultType, Variables};
 use crate::engine::{Builder, ChainOptions, StartError};
 use crate::object::{GroupVersionKind, UserInfo, Value};
-use crate::plugins::{Position, Registration};
+use crate::plugins::{Place, Registration};
 use crate::rules::expressions::{Activation, Evaluator, Interrupt, Job, Stage, VersionedAttributes};
 use crate::rules::matcher::Matched;
 use crate::state::Reader;
@@ -51,7 +51,7 @@ pub(crate) async fn eval(mut builder: Builder, options: EvalOptions) -> Result<V
             results: sender.clone(),
         })
     });
-    builder.registry.add(Position::Last, probe).map_err(StartError::new)?;
+    builder.registry.add(Place::Last, probe).map_err(StartError::new)?;
     let assembly = builder.connect().await?;
     let engine = assembly.engine(&ChainOptions { may_write: false, ..assembly.whole_chain() })?;
     assembly.load_state().await?;
