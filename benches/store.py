@@ -115,7 +115,8 @@ def main() -> None:
     targets = Targets()
     for name in ("file", "etcd"):
         with tempfile.TemporaryDirectory() as folder, ExitStack() as running:
-            home, subjects = Path(folder), []
+            home = Path(folder)
+            subjects: list[Subject] = []
             for size in (SMALL, options.tenants):
                 store = running.enter_context(closing(Etcd(home))).store if name == "etcd" else f"--store={home}/{len(subjects)}.db"
                 subjects.append(Subject(running.enter_context(closing(Replica(home, store))), size))

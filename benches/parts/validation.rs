@@ -1,20 +1,17 @@
 //! What `--validate=strict` adds to a Review: for the benchmark Pod, and for lists of 1,000 and 10,000 items.
 
-use std::error::Error;
-
 use admitd::Builder;
 use admitd::admission::{Ask, Attributes, Operation};
 use admitd::object::Value;
 use admitd::plugins::Registry;
 use criterion::Criterion;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+use crate::Outcome;
 
 /// The Pod with this many more volumes, mounts, variables, ports and tolerations.
-fn with_lists(pod: &Value, count: i64) -> Result<Value, Box<dyn Error>> {
+fn with_lists(pod: &Value, count: i64) -> Outcome<Value> {
     let mut pod = pod.clone();
-    let add = |list: &mut Value, item: &str| -> Result<(), Box<dyn Error>> {
+    let add = |list: &mut Value, item: &str| -> Outcome {
         for number in 10_000..10_000 + count {
             list.make_list().push(Value::parse(&item.replace('#', &number.to_string()))?);
         }
@@ -29,15 +26,13 @@ fn with_lists(pod: &Value, count: i64) -> Result<Value, Box<dyn Error>> {
     Ok(pod)
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
-    let recording = Value::parse(include_str!("../tests/conformance/cases/policy-benchmark.json"))?;
-    let pod = recording["cases"].items().first().ok_or("no case")?["expect"]["object"].clone();
+pub fn measure(criterion: &mut Criterion, pod: &Value) -> Outcome {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let mut criterion = Criterion::default().configure_from_args();
+    let mut group = criterion.benchmark_group("validation");
     for (name, pod) in [
-        ("1,000 items a list", with_lists(&pod, 1_000)?),
-        ("10,000 items a list", with_lists(&pod, 10_000)?),
-        ("the Pod", pod),
+        ("1,000 items a list", with_lists(pod, 1_000)?),
+        ("10,000 items a list", with_lists(pod, 10_000)?),
+        ("the Pod", pod.clone()),
     ] {
         let request = Attributes::new(Operation::Create, pod);
         for mode in ["--validate=ignore", "--validate=strict"] {
@@ -45,11 +40,10 @@ fn main() -> Result<(), Box<dyn Error>> {
                 Builder::new(Registry::built_in()).flags(["--only-admission-plugins=AlwaysAdmit", mode])?;
             let engine = runtime.block_on(builder.build())?;
             let decide = || runtime.block_on(engine.decide(request.clone(), Ask::default()));
-            criterion.bench_function(&format!("{name}, {mode}"), |run| {
+            group.bench_function(format!("{name}, {mode}"), |run| {
                 run.iter(|| assert!(decide().is_ok_and(|decision| decision.allowed())))
             });
         }
     }
-    criterion.final_summary();
     Ok(())
 }
