@@ -136,6 +136,10 @@ def latency(report: dict[str, Any], percentage: int) -> float:
     return next(entry["latency"] for entry in report["latencyDistribution"] if entry["percentage"] == percentage) / 1e6
 
 
+def p99_at(load: Load, rate: int) -> float:
+    return latency(load.ghz(f"--rps={rate}", f"--concurrency={IN_FLIGHT}", f"--total={2 * rate}"), 99)
+
+
 class Targets:
     """Prints each figure beside its target. `exit` fails if any was missed."""
 

@@ -16,8 +16,8 @@ from measure import (
     Load,
     Targets,
     in_turns,
-    latency,
     mebibytes,
+    p99_at,
     serving,
 )
 from peer import peer_load
@@ -25,10 +25,6 @@ from peer import peer_load
 ROUNDS, CALLS = 11, 10_000
 SHARES = (0.1, 0.25, 0.5, 0.75, 0.9)
 RELEASE = "--kubernetes-version=latest"
-
-
-def p99_at(load: Load, rate: int) -> float:
-    return latency(load.ghz(f"--rps={rate}", f"--concurrency={IN_FLIGHT}", f"--total={2 * rate}"), 99)
 
 
 def latency_curves(loads: dict[str, Load]) -> dict[str, list[tuple[float, float]]]:
