@@ -14,7 +14,7 @@ BLOCKS = [pytest.param(block, id=f"{page.stem}-{number}") for page in [ROOT / "R
           if page.name != "gateway.md"  # It starts several servers, which test_gateways.py does.
           for number, block in enumerate(re.findall(r"```console\n(.*?)```", page.read_text(), re.DOTALL))]
 # What the README has its reader start first.
-SERVE = "$ admitd serve --state examples/state &\n"
+SERVE = "$ admitd {} &\n".format(re.search(r"cargo run -- (serve .*?) +#", (ROOT / "README.md").read_text())[1])
 
 
 def steps_of(block):
@@ -33,7 +33,7 @@ def test_the_commands_give_the_output_shown(block, cluster, tmp_path):
     for folder in ("examples", "deploy"):
         (tmp_path / folder).symlink_to(ROOT / folder)
     port = free_port()
-    if "grpcurl" in block and "admitd serve" not in block:
+    if ":50051" in block and "admitd serve" not in block:
         block = SERVE + block
     block = block.replace(":50051", f":{port}").replace(":9090", f":{free_port()}")
     env = os.environ | {"PATH": f"{os.path.dirname(binary())}:{os.environ['PATH']}", "KUBECONFIG": cluster.kubeconfig(), "no_proxy": "*"}

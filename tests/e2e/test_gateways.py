@@ -95,7 +95,7 @@ def shop(request, programs, ports, tmp_path):
     if kind == "envoy":
         flags += [f"--routes={example}/envoy/routes.yaml", f"--ext-proc-upstream=http://127.0.0.1:{ports[8081]}",
                   "--ext-proc-allow-anonymous"]
-        front = [NEWEST.binary(), "-c", example / "envoy/envoy.yaml", "--disable-hot-restart", "--concurrency=1", "-l", "warn"]
+        front = [NEWEST.binary(), "-c", example / "envoy/envoy.yaml", "--disable-hot-restart", "--concurrency", "1", "-l", "warn"]
     elif kind == "nginx":
         front = ["nginx", "-p", tmp_path, "-c", example / "nginx/nginx.conf"]
     else:
@@ -172,10 +172,9 @@ def test_json_calls_need_the_same_client_certificate_as_grpc(tmp_path):
 
 
 @pytest.mark.parametrize("section", SECTIONS)
-def test_the_page_gives_the_output_shown(section, programs, ports, tmp_path):
+def test_the_page_gives_the_output_shown(section, ports, tmp_path):
     """A section's commands run in one go. One that ends in `& # port N` is a server."""
-    programs("python")
-    shutil.copytree(GATEWAYS / "python", tmp_path / "examples/gateways/python", dirs_exist_ok=True)
+    (tmp_path / "proto").symlink_to(ROOT / "proto")
     folders = [os.path.dirname(binary()), os.path.dirname(NEWEST.binary()), os.environ["PATH"]]
     env = os.environ | {"PATH": ":".join(folders), "no_proxy": "*", "TMPDIR": str(tmp_path)}
     blocks = "".join(re.findall(r"```console\n(.*?)```", section, re.DOTALL))

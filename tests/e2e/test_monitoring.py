@@ -30,7 +30,9 @@ def test_every_query_finds_what_admitd_exports(cluster, serve, tmp_path):
     quota = manifest("v1", "ResourceQuota", "maps", "default", spec={"hard": {"configmaps": 5}})
     run(binary(), "state", "apply", f"--server={admin}", "-", input=json.dumps(quota))
     assert admitd.review(manifest("v1", "ConfigMap", "c", "default"))["allowed"]
-    assert admitd.review(manifest("v1", "ConfigMap", "c", "shop"))["allowed"]
+    # The candidate loads after the live state.
+    eventually(lambda: admitd.review(manifest("v1", "ConfigMap", "c", "shop"))["allowed"]
+               and admitd.metric("admitd_shadow_decisions_total", result="would_deny"))
     foreign = yaml.safe_load((ROOT / "examples/manifests/pod.yaml").read_text().replace("registry.example.com", "other"))
     assert not admitd.review(foreign)["allowed"] and not admitd.review(pod("absent"))["allowed"]
 

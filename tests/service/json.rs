@@ -56,8 +56,8 @@ async fn objects_and_patches_are_json_and_those_of_grpc() {
 #[tokio::test]
 async fn every_attribute_reaches_the_rules_and_a_denial_is_logged_and_counted() {
     let seen = "[request.namespace, request.name, request.userInfo.username, request.userInfo.uid, \
-        request.userInfo.groups[0], request.userInfo.extra.k[0], string(request.dryRun), request.options.fieldManager, \
-        oldObject.data.v, namespaceObject.metadata.name].join(' ')";
+        request.userInfo.groups[0], request.userInfo.extra.k[0], string(request.dryRun), \
+        string(request.options.fieldManager), string(oldObject.data.v), namespaceObject.metadata.name].join(' ')";
     let rule = json!({"apiGroups": [""], "apiVersions": ["v1"], "operations": ["UPDATE"], "resources": ["configmaps"]});
     let validation = json!({"expression": "false", "messageExpression": seen});
     let spec = json!({"matchConstraints": {"resourceRules": [rule]}, "validations": [validation]});
