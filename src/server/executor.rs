@@ -1,12 +1,13 @@
 //! Runs an HTTP/2 connection's calls on the connection's own task, for as long as it keeps up.
 //!
-//! A call takes tens of microseconds, and handing it to another thread and back would add a third to that. So only a
-//! backlog goes to other threads, in batches, and only to those that have nothing else to do.
+//! A call takes tens of microseconds, and handing it to another thread and back would add a third to that. So other
+//! threads help only with a backlog, only if they have nothing else to do, and for as long as the backlog lasts.
 
+use std::collections::VecDeque;
 use std::future::poll_fn;
 use std::panic::AssertUnwindSafe;
 use std::pin::pin;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
@@ -17,36 +18,54 @@ use tokio::runtime::Handle;
 use tokio::task::JoinSet;
 
 /// After so many answers the connection is polled, to send them and to read on.
-const ANSWERS_PER_POLL: u32 = 16;
+const ANSWERS_PER_TURN: u32 = 16;
+/// While others help, it is polled this often, so that the client refills the backlog before they run dry.
+const SHARED_TURN: Duration = Duration::from_micros(500);
 /// Less work than this is not worth waking a thread for.
-const SHORTEST_BATCH: Duration = Duration::from_micros(300);
+const SHORTEST_BACKLOG: Duration = Duration::from_micros(600);
 
 type Call = BoxFuture<'static, ()>;
 
 /// hyper's executor for one connection. It holds the calls that have arrived and not yet started.
 #[derive(Clone, Default)]
-pub(super) struct InlineExecutor(Arc<Mutex<Vec<Call>>>);
+pub(super) struct InlineExecutor(Arc<Mutex<VecDeque<Call>>>);
 
 impl<F: Future<Output = ()> + Send + 'static> hyper::rt::Executor<F> for InlineExecutor {
     fn execute(&self, call: F) {
         // A panic ends its own stream alone.
         let call = AssertUnwindSafe(call).catch_unwind().map(drop).boxed();
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(call);
+        self.backlog().push_back(call);
     }
 }
 
 impl InlineExecutor {
+    fn backlog(&self) -> MutexGuard<'_, VecDeque<Call>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn next_call(&self) -> Option<Call> {
+        self.backlog().pop_front()
+    }
+
     /// Runs the connection that has this executor. Calls that outlast it are cancelled.
     pub(super) async fn run<T>(self, connection: impl Future<Output = T>) -> T {
         let mut connection = pin!(connection);
-        let mut calls = Running::default();
+        let mut inline = Runner::new(self.clone());
+        let mut helpers = JoinSet::new();
+        let mut has_just_spawned = false;
         poll_fn(|context| {
             let ended = connection.as_mut().poll(context);
-            let handed_off = calls.start(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner));
-            // tokio runs the newest task next on this thread, and lets no other steal it. So the connection
-            // yields, and it is the connection that an idle worker takes.
-            if handed_off || calls.poll_inline(context) == ANSWERS_PER_POLL {
+            while helpers.try_join_next().is_some() {}
+            let waiting = self.backlog().len();
+            has_just_spawned =
+                !has_just_spawned && is_worth_help(waiting, inline.call_time) && has_idle_worker();
+            if has_just_spawned {
+                helpers.spawn(Runner::new(self.clone()).help());
+                // tokio runs the newest task next on this thread, and lets no other steal it. So the connection
+                // yields, and it is the connection that an idle worker takes.
                 context.waker().wake_by_ref();
+            } else {
+                inline.take_turn(context, if helpers.is_empty() { Duration::MAX } else { SHARED_TURN });
             }
             ended
         })
@@ -54,55 +73,57 @@ impl InlineExecutor {
     }
 }
 
-#[derive(Default)]
-struct Running {
-    inline: FuturesUnordered<Call>,
-    batches: JoinSet<()>,
-    /// What an inline call took lately.
+/// Starts calls from the backlog, and keeps those that have to wait for something.
+struct Runner {
+    executor: InlineExecutor,
+    started: FuturesUnordered<Call>,
+    /// What a call took lately.
     call_time: Duration,
 }
 
-impl Running {
-    /// Returns whether any went to another task.
-    fn start(&mut self, arrived: &mut Vec<Call>) -> bool {
-        let batches = match spare_batches(arrived.len(), self.call_time) {
-            0 => 0,
-            spare => spare.min(idle_workers()),
-        };
-        let size = arrived.len() / (batches + 1);
-        for _ in 0..batches {
-            let batch: FuturesUnordered<_> = arrived.drain(..size).collect();
-            self.batches.spawn(batch.collect());
-        }
-        while self.batches.try_join_next().is_some() {}
-        self.inline.extend(arrived.drain(..));
-        batches > 0
+impl Runner {
+    fn new(executor: InlineExecutor) -> Self {
+        Self { executor, started: FuturesUnordered::new(), call_time: Duration::ZERO }
     }
 
-    /// Returns the number of calls that have ended.
-    fn poll_inline(&mut self, context: &mut Context) -> u32 {
-        let started = Instant::now();
+    async fn help(mut self) {
+        poll_fn(|context| {
+            let has_run_dry = self.take_turn(context, SHARED_TURN);
+            if has_run_dry && self.started.is_empty() { Poll::Ready(()) } else { Poll::Pending }
+        })
+        .await;
+    }
+
+    /// Returns whether it has run out of work. If not, it has asked to be polled again.
+    fn take_turn(&mut self, context: &mut Context, longest: Duration) -> bool {
+        let began = Instant::now();
         let mut answers = 0;
-        while answers < ANSWERS_PER_POLL && self.inline.poll_next_unpin(context) == Poll::Ready(Some(())) {
-            answers += 1;
+        loop {
+            if self.started.poll_next_unpin(context) == Poll::Ready(Some(())) {
+                answers += 1;
+                let elapsed = began.elapsed();
+                self.call_time = elapsed / answers;
+                if answers == ANSWERS_PER_TURN || elapsed >= longest {
+                    context.waker().wake_by_ref();
+                    return false;
+                }
+            } else if let Some(call) = self.executor.next_call() {
+                self.started.push(call);
+            } else {
+                return true;
+            }
         }
-        if answers > 0 {
-            self.call_time = started.elapsed() / answers;
-        }
-        answers
     }
 }
 
-/// How many batches these calls are worth, beside the one that the connection keeps.
-fn spare_batches(calls: usize, call_time: Duration) -> usize {
-    let worth = (call_time.as_micros() * calls as u128 / SHORTEST_BATCH.as_micros()) as usize;
-    worth.min(calls).saturating_sub(1)
+fn is_worth_help(waiting: usize, call_time: Duration) -> bool {
+    waiting > 1 && call_time.as_micros() * waiting as u128 >= SHORTEST_BACKLOG.as_micros()
 }
 
-fn idle_workers() -> usize {
+fn has_idle_worker() -> bool {
     let metrics = Handle::current().metrics();
     // The count is odd while a worker is parked.
-    (0..metrics.num_workers()).filter(|worker| metrics.worker_park_unpark_count(*worker) % 2 == 1).count()
+    (0..metrics.num_workers()).any(|worker| metrics.worker_park_unpark_count(worker) % 2 == 1)
 }
 
 #[cfg(test)]
@@ -115,10 +136,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_backlog_is_worth_a_batch() {
-        let spare = |calls, micros| spare_batches(calls, Duration::from_micros(micros));
-        assert_eq!([spare(0, 100), spare(1, 1_000_000), spare(5, 100)], [0, 0, 0]);
-        assert_eq!([spare(6, 100), spare(32, 100), spare(3, 1_000_000)], [1, 9, 2]);
+    fn only_a_backlog_is_worth_help() {
+        let worth = |calls, micros| is_worth_help(calls, Duration::from_micros(micros));
+        assert_eq!([worth(0, 100), worth(1, 1_000_000), worth(5, 100)], [false; 3]);
+        assert_eq!([worth(6, 100), worth(2, 1_000_000)], [true; 2]);
     }
 
     #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
@@ -128,7 +149,7 @@ mod tests {
         let connection = async move {
             let (done, first) = oneshot::channel();
             calls.execute(async move {
-                std::thread::sleep(2 * SHORTEST_BATCH);
+                std::thread::sleep(SHORTEST_BACKLOG);
                 done.send(()).unwrap();
             });
             first.await.unwrap();
@@ -146,7 +167,7 @@ mod tests {
             // Seen twice, so that no wake-up from the first call is still on its way.
             for _ in 0..2 {
                 std::thread::sleep(Duration::from_millis(100));
-                while idle_workers() == 0 {
+                while !has_idle_worker() {
                     std::thread::yield_now();
                 }
             }
