@@ -5,6 +5,8 @@ use crate::object::{MAX_DEFAULTED_BYTES, MAX_GROWN_BYTES, UserInfo, Value};
 
 /// Documents with no more JSON than this between them take too little memory to be worth weighing.
 const ORDINARY_JSON_BYTES: usize = 16 << 10;
+/// A difference of this size between two documents is not worth weighing either.
+const SLIGHT_JSON_BYTES: usize = 4 << 10;
 
 pub(crate) struct Footprint {
     pub(super) share: Share,
@@ -33,7 +35,9 @@ impl Footprint {
         self.entered = request.object.clone();
         self.entered_json = size("object", &request.object)?;
         self.old_json = size("old_object", &request.old_object)?;
-        let others = [sent, &request.options].into_iter().chain(&request.context);
+        // Mostly the two share all but a few objects, which need not be counted twice.
+        let sent_apart = (!sent.adds_at_most(SLIGHT_JSON_BYTES, &request.object)).then_some(sent);
+        let others = sent_apart.into_iter().chain([&request.options]).chain(&request.context);
         let others: usize = others.map(|value| value.json_size().unwrap_or(MAX_GROWN_BYTES)).sum();
         let json = self.entered_json + self.old_json + others;
         if json + user_heap(&request.user) > ORDINARY_JSON_BYTES {
@@ -54,6 +58,10 @@ impl Footprint {
         bodies: usize,
     ) -> Result<(), Undecided> {
         let object = &request.object;
+        let is_ordinary = bodies == 0 && self.entered_json + SLIGHT_JSON_BYTES <= ORDINARY_JSON_BYTES;
+        if is_ordinary && object.adds_at_most(SLIGHT_JSON_BYTES, &self.entered) {
+            return self.share.grow_to(self.entered_heap + more);
+        }
         let json = if *object == self.entered { self.entered_json } else { object.json_size()? };
         let mut heap = self.entered_heap + more + bodies * (json + self.old_json);
         if json > ORDINARY_JSON_BYTES {

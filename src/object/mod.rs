@@ -21,6 +21,7 @@ mod visible;
 pub(crate) use aggregate::aggregate;
 pub use identity::{GroupVersionKind, GroupVersionResource, UserInfo};
 pub use json::JsonError;
+pub(crate) use json::Source;
 pub use map::Map;
 pub use quantity::{Quantity, QuantityError};
 pub(crate) use quote::quote;

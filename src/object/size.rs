@@ -10,6 +10,7 @@ pub(crate) const MAX_DEFAULTED_BYTES: usize = 2 * MAX_OBJECT_BYTES;
 pub(crate) const MAX_GROWN_BYTES: usize = MAX_DEFAULTED_BYTES + (2 << 20);
 /// `\u0000`.
 const LONGEST_ESCAPE: usize = 6;
+const LONGEST_NUMBER: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("it grows larger than {MAX_GROWN_BYTES} bytes")]
@@ -55,6 +56,28 @@ impl Growth {
         }
         self.spend(own)
     }
+
+    fn walk_beyond(&mut self, value: &Value, base: &Value) -> Result<(), Outgrown> {
+        match (value, base) {
+            (Value::List(items), Value::List(bases)) if std::ptr::eq(items.as_slice(), bases.as_slice()) => {
+                Ok(())
+            }
+            (Value::Map(map), Value::Map(bases)) if std::ptr::eq(map.entries(), bases.entries()) => Ok(()),
+            (Value::List(items), Value::List(bases)) => {
+                self.spend(items.len())?;
+                let bases = bases.iter().chain(std::iter::repeat(&Value::Null));
+                items.iter().zip(bases).try_for_each(|(item, base)| self.walk_beyond(item, base))
+            }
+            (Value::Map(map), Value::Map(_)) => map.iter().try_for_each(|(key, member)| {
+                self.spend(key.len() + 4)?;
+                match member {
+                    Value::List(_) | Value::Map(_) => self.walk_beyond(member, &base[key.as_str()]),
+                    scalar => self.spend(scalar.as_str().map_or(LONGEST_NUMBER, |text| text.len() + 2)),
+                }
+            }),
+            _ => self.walk(value, str::len),
+        }
+    }
 }
 
 impl Value {
@@ -67,6 +90,11 @@ impl Value {
             growth.walk(self, escaped_size)?;
         }
         Ok(MAX_GROWN_BYTES - growth.left)
+    }
+
+    /// Whether, without the parts that it shares with `base` in the same place, its JSON has about `most` bytes or fewer.
+    pub(crate) fn adds_at_most(&self, most: usize, base: &Self) -> bool {
+        Growth { left: most }.walk_beyond(self, base).is_ok()
     }
 }
 
@@ -89,6 +117,16 @@ mod tests {
     fn the_size_is_that_of_the_json() {
         let value = document!({"a": [1, 250, null, true, "text"], "b": {"c": "\u{1}\n\"é".repeat(300_000)}});
         assert_eq!(value.json_size(), Ok(value.to_json().len()));
+    }
+
+    #[test]
+    fn a_change_adds_only_what_it_does_not_share() {
+        let before = document!({"large": vec![0; 10_000], "list": [{"a": 1}]});
+        let mut after = before.clone();
+        after["list"].items_mut()[0]["a"] = "x".repeat(500).into();
+        assert!(after.adds_at_most(600, &before) && !after.adds_at_most(500, &before));
+        after["copy"] = before["large"].clone();
+        assert!(!after.adds_at_most(10_000, &before));
     }
 
     #[test]

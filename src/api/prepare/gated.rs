@@ -1,5 +1,6 @@
 //! The fields that the registry drops while their feature gate is off.
 
+use super::field_tree::FieldTree;
 use crate::api::defaults::edit;
 use crate::api::{ApiType, Behaviour};
 use crate::object::Value;
@@ -136,9 +137,16 @@ const KINDS: &[(&str, &str, Fields)] = &[
 /// For each step, the members that it leads to; none stands for every item or entry.
 type Path = Vec<Vec<&'static str>>;
 
+#[derive(Default)]
+struct Paths {
+    each: Vec<Path>,
+    /// Few objects have any of them, and this finds that out in one walk.
+    merged: FieldTree,
+}
+
 /// The fields of the features that are off.
 pub(in crate::api) struct DisabledFields {
-    by_kind: foldhash::HashMap<&'static str, Vec<Path>>,
+    by_kind: foldhash::HashMap<&'static str, Paths>,
     cross_namespace_sources: bool,
 }
 
@@ -147,13 +155,17 @@ impl DisabledFields {
         let tolerations = if has(Behaviour::DropsDeviceTolerations) { CLAIM_TOLERATIONS } else { &[] };
         let claims =
             [("ResourceClaim", "spec", tolerations), ("ResourceClaimTemplate", "spec.spec", tolerations)];
-        let mut by_kind = foldhash::HashMap::<_, Vec<_>>::default();
+        let mut by_kind = foldhash::HashMap::<_, Paths>::default();
         for (kinds, root, fields) in KINDS.iter().chain(&claims) {
             for (_, path) in fields.iter().filter(|(gate, _)| !enabled(gate)) {
                 let steps = root.split('.').chain(path.split('.'));
                 let path: Path =
                     steps.map(|step| step.split('|').filter(|name| *name != "*").collect()).collect();
-                kinds.split('|').for_each(|kind| by_kind.entry(kind).or_default().push(path.clone()));
+                for kind in kinds.split('|') {
+                    let paths = by_kind.entry(kind).or_default();
+                    paths.merged.add(&path);
+                    paths.each.push(path.clone());
+                }
             }
         }
         Self { by_kind, cross_namespace_sources: enabled("CrossNamespaceVolumeDataSource") }
@@ -165,7 +177,8 @@ impl DisabledFields {
             return;
         }
         let kind = api_type.kind.kind.as_str();
-        for path in self.by_kind.get(kind).into_iter().flatten() {
+        let paths = self.by_kind.get(kind).filter(|paths| paths.merged.is_set_in(object));
+        for path in paths.into_iter().flat_map(|paths| &paths.each) {
             if is_set(object, path) && !is_in_use(old_object, path) {
                 drop_field(object, path);
             }

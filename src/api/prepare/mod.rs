@@ -3,6 +3,7 @@
 //! Between the two phases the registry names the object, fills its system fields, and protects what the
 //! endpoint may not write. None of that is part of a decision's object.
 
+mod field_tree;
 mod gated;
 mod kinds;
 mod metadata;

@@ -21,6 +21,17 @@ pub(super) fn normalize(shape: &Shape, value: &Value) -> Rewritten {
     Normalizer { keep_unknown: &mut |_, _| true, defaults: true, growth: Growth::new() }.value(shape, value)
 }
 
+/// Whether this is one of the scalars that most fields hold, which are of the right type and not zero.
+#[inline]
+fn is_plain(shape: &Shape, value: &Value) -> bool {
+    match (shape, value) {
+        (Shape::String, Value::String(text)) => !text.is_empty(),
+        (Shape::Int32 | Shape::Int64, Value::Int(number)) => (1..=i32::MAX.into()).contains(number),
+        (Shape::Bool, Value::Bool(value)) => *value,
+        _ => false,
+    }
+}
+
 impl Normalizer<'_> {
     /// As in Go, `null` stands for the type's zero value.
     pub(super) fn value(&mut self, shape: &Shape, value: &Value) -> Rewritten {
@@ -59,15 +70,19 @@ impl Normalizer<'_> {
         let mut rewriter = MapRewriter::new(map);
         let mut missing = layout.always_present;
         // Members and fields are both sorted, so each search starts where the last one ended.
-        let mut start = 0;
+        let mut later = layout.fields.as_slice();
         for (key, value) in map.iter() {
             let name = key.as_str();
-            let found =
-                layout.fields.iter().enumerate().skip(start).find(|(_, field)| same_key(field.name, name));
-            let edit = match found {
-                Some((position, field)) => {
-                    start = position + 1;
-                    missing &= !(1 << position);
+            let mut search = later.iter();
+            let edit = match search.find(|field| field.name.len() == name.len() && same_key(field.name, name))
+            {
+                Some(field) => {
+                    later = search.as_slice();
+                    missing &= !(1 << (layout.fields.len() - later.len() - 1));
+                    if is_plain(&field.shape, value) {
+                        rewriter.next(key, value, Edit::Keep);
+                        continue;
+                    }
                     self.field(field, value).map_err(|error| error.in_member(name))?
                 }
                 None if (self.keep_unknown)(id, key) => Edit::Keep,

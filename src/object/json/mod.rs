@@ -1,6 +1,7 @@
 //! Reads and writes documents. Every reader refuses duplicate keys and nesting past the limit.
 
 mod read;
+mod source;
 mod write;
 
 use std::fmt;
@@ -8,6 +9,8 @@ use std::fmt;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+pub(crate) use self::source::Source;
+use self::source::Spans;
 use super::map::key_order;
 use super::{MAX_DEPTH, Map, Text, Value};
 
@@ -22,7 +25,7 @@ pub struct JsonError(serde_json::Error);
 impl Value {
     /// Reads one JSON document.
     pub fn parse(json: &str) -> Result<Self, JsonError> {
-        read::read(json).map_or_else(|| Self::parse_with_serde(json), Ok)
+        read::read(json, &mut Spans::default()).map_or_else(|| Self::parse_with_serde(json), Ok)
     }
 
     fn parse_with_serde(json: &str) -> Result<Self, JsonError> {
@@ -36,7 +39,7 @@ impl Value {
     /// Compact JSON text, with keys in order.
     pub fn to_json(&self) -> String {
         let mut json = String::with_capacity(if self.as_map().is_some() { USUAL_BYTES } else { 0 });
-        write::write(self, &mut json);
+        write::write(self, &Source::default(), &mut json);
         json
     }
 
@@ -69,8 +72,11 @@ pub(super) fn plain_length(text: &[u8]) -> usize {
             return 8 * index + plain;
         }
     }
-    // The zeros that fill the last word count as special, which ends the search.
-    8 * words.len() + plain_in(rest.iter().rfold(0, |word, byte| word << 8 | u64::from(*byte)))
+    // The last eight bytes overlap some that are known to be plain.
+    match text.last_chunk() {
+        Some(last) => text.len() - 8 + plain_in(u64::from_le_bytes(*last)),
+        None => rest.iter().take_while(|byte| !matches!(byte, ..b' ' | b'"' | b'\\')).count(),
+    }
 }
 
 impl Builder {
@@ -85,7 +91,7 @@ impl Builder {
 
     /// The same for members. The error is a key that repeats.
     fn close_map(&mut self, start: usize) -> Result<Value, Text> {
-        let mut members = self.members.split_off(start);
+        let members = self.members.get_mut(start..).unwrap_or_default();
         if !members.is_sorted_by(|a, b| key_order(&a.0, &b.0).is_lt()) {
             members.sort_unstable_by(|a, b| key_order(&a.0, &b.0));
             if let Some([(key, _), _]) =
@@ -94,7 +100,7 @@ impl Builder {
                 return Err(key.clone());
             }
         }
-        Ok(Value::Map(Map::from_sorted(members)))
+        Ok(Value::Map(Map::from_sorted_iter(self.members.drain(start..))))
     }
 
     fn descend<E: de::Error>(&mut self) -> Result<(), E> {
@@ -234,7 +240,7 @@ mod tests {
         ) {
             let json = [around.0, &pieces.concat(), around.1].concat();
             let value = Value::parse_with_serde(&json).ok();
-            prop_assert_eq!(&read::read(&json), &value);
+            prop_assert_eq!(&read::read(&json, &mut Spans::default()), &value);
             prop_assert_eq!(value.as_ref().map(Value::to_json), value.map(|value| serde_json::to_string(&value).unwrap()));
         }
     }

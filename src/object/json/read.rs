@@ -2,14 +2,16 @@
 //!
 //! It gives no reasons: whatever it does not take goes to serde_json, which also reads escapes and fractions.
 
-use super::{Builder, plain_length};
+use super::{Builder, Spans, plain_length};
 use crate::object::{MAX_DEPTH, Text, Value};
 
 /// More digits might not fit in 64 bits.
 const MOST_DIGITS: usize = 18;
+/// `Text` holds so many bytes without an allocation.
+const INLINE_BYTES: usize = 23;
 
-pub(super) fn read(json: &str) -> Option<Value> {
-    let mut reader = Reader { json, at: 0, open: Builder::new() };
+pub(super) fn read(json: &str, spans: &mut Spans) -> Option<Value> {
+    let mut reader = Reader { json, at: 0, open: Builder::new(), spans };
     let value = reader.value()?;
     reader.next_token().is_none().then_some(value)
 }
@@ -18,6 +20,7 @@ struct Reader<'a> {
     json: &'a str,
     at: usize,
     open: Builder,
+    spans: &'a mut Spans,
 }
 
 impl<'a> Reader<'a> {
@@ -42,12 +45,11 @@ impl<'a> Reader<'a> {
         self.value_from(first)
     }
 
-    #[inline]
+    #[inline(always)]
     fn value_from(&mut self, first: u8) -> Option<Value> {
         match first {
             b'"' => self.string().map(Value::String),
-            b'{' => self.object(),
-            b'[' => self.array(),
+            b'{' | b'[' => self.container(first),
             b't' => self.word(b"rue", true.into()),
             b'f' => self.word(b"alse", false.into()),
             b'n' => self.word(b"ull", Value::Null),
@@ -83,12 +85,15 @@ impl<'a> Reader<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn string(&mut self) -> Option<Text> {
         let start = self.at;
         self.at += plain_length(self.rest()) + 1;
         match self.json.as_bytes().get(self.at - 1)? {
-            b'"' => self.json.get(start..self.at - 1).map(Text::new),
+            b'"' => match self.json.get(start..self.at - 1)? {
+                short if short.len() <= INLINE_BYTES => Some(Text::new_inline(short)),
+                long => Some(Text::new(long)),
+            },
             _ => self.escaped_string(start - 1),
         }
     }
@@ -118,6 +123,13 @@ impl<'a> Reader<'a> {
         }
         self.open.depth -= 1;
         Some(())
+    }
+
+    fn container(&mut self, bracket: u8) -> Option<Value> {
+        let start = self.at - 1;
+        let value = if bracket == b'{' { self.object() } else { self.array() }?;
+        self.spans.note(&value, start..self.at);
+        Some(value)
     }
 
     fn array(&mut self) -> Option<Value> {

@@ -1,39 +1,44 @@
 //! Writes compact JSON without serde's layers. Escapes and fractions are serde_json's.
 
-use std::fmt::Write;
-
-use super::plain_length;
+use super::{Source, plain_length};
 use crate::object::Value;
 
-pub(super) fn write(value: &Value, out: &mut String) {
+#[inline]
+pub(super) fn write(value: &Value, source: &Source, out: &mut String) {
     match value {
         Value::String(text) => string(text, out),
-        Value::Map(map) => {
-            out.push('{');
-            for (index, (key, member)) in map.iter().enumerate() {
-                if index > 0 {
-                    out.push(',');
-                }
-                string(key, out);
-                out.push(':');
-                write(member, out);
-            }
-            out.push('}');
-        }
-        Value::List(items) => {
-            out.push('[');
-            for (index, item) in items.iter().enumerate() {
-                if index > 0 {
-                    out.push(',');
-                }
-                write(item, out);
-            }
-            out.push(']');
-        }
+        Value::Map(_) | Value::List(_) => container(value, source, out),
         Value::Null => out.push_str("null"),
-        Value::Bool(value) => out.push_str(if *value { "true" } else { "false" }),
-        Value::Int(number) => _ = write!(out, "{number}"),
+        Value::Bool(true) => out.push_str("true"),
+        Value::Bool(false) => out.push_str("false"),
+        Value::Int(number) => out.push_str(itoa::Buffer::new().format(*number)),
         Value::Uint(_) | Value::Float(_) => through_serde(value, out),
+    }
+}
+
+fn container(value: &Value, source: &Source, out: &mut String) {
+    if let Some(text) = source.text_of(value) {
+        out.push_str(text);
+    } else if let Value::Map(map) = value {
+        out.push('{');
+        for (index, (key, member)) in map.iter().enumerate() {
+            if index > 0 {
+                out.push(',');
+            }
+            string(key, out);
+            out.push(':');
+            write(member, source, out);
+        }
+        out.push('}');
+    } else {
+        out.push('[');
+        for (index, item) in value.items().iter().enumerate() {
+            if index > 0 {
+                out.push(',');
+            }
+            write(item, source, out);
+        }
+        out.push(']');
     }
 }
 

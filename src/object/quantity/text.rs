@@ -69,12 +69,16 @@ fn unsigned(text: &str) -> &str {
 }
 
 fn read_suffix(suffix: &str) -> Result<(QuantityFormat, i64), QuantityError> {
-    let is_it = |known: &&str| known.bytes().eq(suffix.bytes());
-    if let Some(step) = DECIMAL_SUFFIXES.iter().position(is_it) {
-        return Ok((QuantityFormat::Decimal, NANO + 3 * step as i64));
-    }
-    if let Some(step) = BINARY_SUFFIXES.iter().position(is_it) {
-        return Ok((QuantityFormat::Binary, 10 * step as i64));
+    let step_of =
+        |known: &[&str]| known.iter().position(|known| known.bytes().next() == suffix.bytes().next());
+    match suffix.as_bytes() {
+        [] | [_] if let Some(step) = step_of(&DECIMAL_SUFFIXES) => {
+            return Ok((QuantityFormat::Decimal, NANO + 3 * step as i64));
+        }
+        [_, b'i'] if let Some(step) = step_of(&BINARY_SUFFIXES) => {
+            return Ok((QuantityFormat::Binary, 10 * step as i64));
+        }
+        _ => {}
     }
     if let Some(Ok(exponent)) = suffix.strip_prefix(['e', 'E']).map(str::parse::<i64>) {
         // Kubernetes keeps the low 32 bits.
@@ -181,7 +185,7 @@ impl Quantity {
     pub fn from_value(value: &Value) -> Result<Self, QuantityError> {
         match value {
             Value::Null => Ok(Self::default()),
-            Value::String(text) => text.trim().parse(),
+            Value::String(text) => text.parse().or_else(|_| text.trim().parse()),
             Value::Int(number) => number.to_smolstr().parse(),
             Value::Uint(number) => number.to_smolstr().parse(),
             // Go's clients write an exponent outside this range, and the format follows.

@@ -1,6 +1,7 @@
 //! One rule: operations on resources, with wildcards.
 
 use crate::admission::Operation;
+use crate::object::map::same_key;
 use crate::object::{GroupVersionResource, Text, Value};
 
 #[derive(Debug)]
@@ -17,7 +18,7 @@ pub(super) struct Rule {
 }
 
 fn fits(pattern: &str, text: &str) -> bool {
-    pattern == text || pattern == "*"
+    same_key(pattern, text) || pattern == "*"
 }
 
 impl Rule {

@@ -5,7 +5,9 @@ use crate::admission::{
     Attributes, Charge, Decision, Denial, Operation, Outcome, Phase, Status, Step, Undecided,
 };
 use crate::engine::check_context;
-use crate::object::{GroupVersionKind, GroupVersionResource, MAX_OBJECT_BYTES, UserInfo, Value};
+use crate::object::{
+    GroupVersionKind, GroupVersionResource, JsonError, MAX_OBJECT_BYTES, Source, UserInfo, Value,
+};
 
 pub(super) fn operation(number: i32) -> Result<Operation, Undecided> {
     match proto::Operation::try_from(number) {
@@ -22,7 +24,8 @@ pub(super) fn resource(sent: proto::GroupVersionResource) -> GroupVersionResourc
     GroupVersionResource::new(&sent.group, &sent.version, &sent.resource)
 }
 
-pub(super) fn attributes(sent: proto::Attributes) -> Result<Attributes, Undecided> {
+/// `source` gets the text of the object.
+pub(super) fn attributes(sent: proto::Attributes, source: &mut Source) -> Result<Attributes, Undecided> {
     let kind = sent.kind.unwrap_or_default();
     let user = sent.user_info.unwrap_or_default();
     Ok(Attributes {
@@ -33,9 +36,13 @@ pub(super) fn attributes(sent: proto::Attributes) -> Result<Attributes, Undecide
         subresource: sent.subresource.into(),
         namespace: sent.namespace.into(),
         name: sent.name.into(),
-        object: document("object", &sent.object)?,
-        old_object: document("old_object", &sent.old_object)?,
-        options: document("options", &sent.options)?,
+        object: document("object", sent.object, |json| {
+            let object;
+            (object, *source) = Source::parse(json)?;
+            Ok(object)
+        })?,
+        old_object: document("old_object", sent.old_object, |json| Value::parse(&json))?,
+        options: document("options", sent.options, |json| Value::parse(&json))?,
         dry_run: sent.dry_run,
         user: UserInfo {
             username: user.username,
@@ -58,16 +65,21 @@ fn context(objects: &[String]) -> Result<Vec<Value>, Undecided> {
     objects.iter().enumerate().map(parse).collect()
 }
 
-fn document(field: &'static str, json: &str) -> Result<Value, Undecided> {
+fn document(
+    field: &'static str,
+    json: String,
+    parse: impl FnOnce(String) -> Result<Value, JsonError>,
+) -> Result<Value, Undecided> {
     match json.len() {
         0 => Ok(Value::Null),
         size if size > MAX_OBJECT_BYTES => Err(Undecided::TooLarge { field, size, limit: MAX_OBJECT_BYTES }),
-        _ => Value::parse(json).map_err(|error| Undecided::invalid(field, format!("invalid JSON: {error}"))),
+        _ => parse(json).map_err(|error| Undecided::invalid(field, format!("invalid JSON: {error}"))),
     }
 }
 
 pub(super) fn decision(
     decision: Decision,
+    source: &Source,
     only: Option<Phase>,
     options: proto::ReplyOptions,
 ) -> proto::Decision {
@@ -79,7 +91,7 @@ pub(super) fn decision(
         if options.patch {
             reply.patch = decision.patch().unwrap_or_default();
         } else if decision.request.object != decision.sent {
-            reply.object = decision.request.object.to_json();
+            reply.object = source.write(&decision.request.object);
         }
     }
     if options.all_violations {
