@@ -3,7 +3,6 @@
 mod document;
 mod json;
 mod policies;
-mod validation;
 
 use admitd::object::Value;
 use criterion::Criterion;
@@ -21,7 +20,6 @@ fn main() -> Outcome {
     document::measure(&mut criterion, &sent);
     json::measure(&mut criterion, &sent)?;
     policies::measure(&mut criterion, recording["state"].items(), admitted)?;
-    validation::measure(&mut criterion, admitted)?;
     criterion.final_summary();
     Ok(())
 }
