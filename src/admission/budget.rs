@@ -1,6 +1,7 @@
 //! The memory that all requests in flight may hold between them.
 
 use std::fmt;
+use std::panic::RefUnwindSafe;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::Undecided;
@@ -25,6 +26,9 @@ impl Budget {
         self.used.load(Relaxed)
     }
 }
+
+// `Ask` and `Decision` are unwind safe in the public API. A panic cannot leave the one count half changed.
+impl RefUnwindSafe for Budget {}
 
 impl fmt::Debug for Budget {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
