@@ -12,14 +12,14 @@ from harness import binary, manifest, run, write_list
 from measure import ALLOWED_POD, WITH_POLICIES, Targets
 
 
-def seconds(home: Path, manifests: int, rounds: int) -> float:
+def seconds(home: Path, manifests: int, rounds: int, a_file: int = 1000) -> float:
     """From start to exit, as the median of some runs."""
     pod = ALLOWED_POD["submitted"]
     text = "---\n" + yaml.safe_dump(pod | {"metadata": pod["metadata"] | {"name": "NAME"}})
-    folder = home / str(manifests)
+    folder = home / f"{manifests}-{a_file}"
     folder.mkdir()
-    for first in range(0, manifests, 1000):
-        numbers = range(first, min(first + 1000, manifests))
+    for first in range(0, manifests, a_file):
+        numbers = range(first, min(first + a_file, manifests))
         (folder / f"{first}.yaml").write_text("".join(text.replace("name: NAME\n", f"name: pod-{number}\n") for number in numbers))
     # So many Pods would not fit in the quota.
     state = write_list(home / "state.json", [obj for obj in WITH_POLICIES if obj["kind"] != "ResourceQuota"])
@@ -71,11 +71,13 @@ def bundle_seconds(home: Path, make: Callable[[str], list[dict]], count: int) ->
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as home:
-        one, many, tenfold = seconds(Path(home), 1, 21), seconds(Path(home), 10_000, 5), seconds(Path(home), 100_000, 1)
+        one, tenfold = seconds(Path(home), 1, 21), seconds(Path(home), 100_000, 1)
+        many = {a_file: seconds(Path(home), 10_000, 5, a_file) for a_file in (1, 1000, 10_000)}
     targets = Targets()
     targets.add("1 manifest", f"{one * 1000:.0f} ms", "100 ms", one < 0.1)
-    targets.add("10,000 manifests", f"{many:.2f} s", "3 s", many < 3)
-    targets.add("100,000 manifests", f"{tenfold:.1f} s ({tenfold / many:.1f}x)", "about 10x", tenfold / many < 12)
+    for a_file, taken in many.items():
+        targets.add(f"10,000 manifests, {a_file:,} a file", f"{taken:.2f} s", "3 s", taken < 3)
+    targets.add("100,000 manifests", f"{tenfold:.1f} s ({tenfold / many[1000]:.1f}x)", "about 10x", tenfold / many[1000] < 12)
     with tempfile.TemporaryDirectory() as home:
         for name, make in {"CRDs": definition, "policies": policy, "quotas": quota, "LimitRanges": limit_range}.items():
             few, all_of_them = bundle_seconds(Path(home), make, 500), bundle_seconds(Path(home), make, 2000)

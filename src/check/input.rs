@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::progress::ProgressLine;
@@ -13,6 +14,8 @@ use crate::object::{Text, Value};
 pub(super) const STANDARD_INPUT: &str = "<stdin>";
 /// `helm template` puts this above each object.
 const HELM_SOURCE: &str = "Source: ";
+/// So many files are read side by side, between two updates of the progress line.
+const FILES_AT_ONCE: usize = 256;
 
 pub(super) struct Input {
     pub(super) object: Value,
@@ -67,21 +70,28 @@ pub(super) fn read(paths: &[PathBuf], progress: &mut ProgressLine) -> Result<Vec
     let mut inputs = Vec::new();
     let mut errors = Vec::new();
     for (argument, path) in paths.iter().enumerate() {
-        let mut add = |file: &Path, bytes: Result<Vec<u8>, FileError>| {
-            progress.show(format_args!("reading: {} objects", inputs.len()));
-            match bytes.and_then(|bytes| parse(file, &bytes, argument)) {
+        let mut add = |found: Result<Vec<Input>, FileError>| {
+            match found {
                 Ok(found) => inputs.extend(found),
                 Err(error) => errors.push(error),
             }
+            progress.show(format_args!("reading: {} objects", inputs.len()));
         };
         if is_standard_input(path) {
             let name = Path::new(STANDARD_INPUT);
-            add(name, scan::read_bounded(name, std::io::stdin().lock()));
+            let bytes = scan::read_bounded(name, std::io::stdin().lock());
+            add(bytes.and_then(|bytes| parse(name, &bytes, argument)));
             continue;
         }
+        let read_file = |file: &Path| parse(file, &scan::read_bytes(file)?, argument);
         match scan::scan(path) {
-            Ok(files) => files.iter().for_each(|file| add(&file.path, scan::read_bytes(&file.path))),
-            Err(error) => errors.push(error),
+            Ok(files) => {
+                for batch in files.chunks(FILES_AT_ONCE) {
+                    let found: Vec<_> = batch.par_iter().map(|file| read_file(&file.path)).collect();
+                    found.into_iter().for_each(&mut add);
+                }
+            }
+            Err(error) => add(Err(error)),
         }
     }
     if inputs.iter().all(|input| input.foreign.is_some()) && errors.is_empty() {

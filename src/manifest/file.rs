@@ -1,11 +1,15 @@
 //! Reads the objects of a file: JSON documents one after the other, or YAML documents.
 
+use rayon::prelude::*;
+
 use super::sections::{self, Dialect};
 use super::{Document, FieldLines, Manifest, ManifestError, NOT_TEXT, Section, json, noun, yaml};
 use crate::object::{MAX_OBJECT_BYTES, Value};
 
 /// How many times its own length a file may grow by aliases, on top of one object's size.
 const ALIAS_GROWTH: usize = 32;
+/// So many sections are worth reading side by side.
+const SECTIONS_AT_ONCE: usize = 256;
 
 /// Every object that kubectl finds in a file, in order, with the items of a List in place of the List.
 pub(crate) fn read(bytes: &[u8]) -> Result<Vec<Manifest>, ManifestError> {
@@ -51,13 +55,25 @@ struct File<'a> {
 
 impl File<'_> {
     fn yaml(&mut self, whole: Section) -> Result<(), ManifestError> {
-        for section in sections::split(whole, self.dialect)? {
-            let documents = match self.dialect {
-                Dialect::Kubectl => Vec::from_iter(yaml::only(section, &mut self.alias_bytes)?),
-                Dialect::Yaml => yaml::all(section, &mut self.alias_bytes)?,
-            };
-            for document in documents {
-                self.add(document, section)?;
+        let dialect = self.dialect;
+        let read = |section: Section, alias_bytes: &mut usize| match dialect {
+            Dialect::Kubectl => yaml::only(section, alias_bytes).map(Vec::from_iter),
+            Dialect::Yaml => yaml::all(section, alias_bytes),
+        };
+        for batch in sections::split(whole, dialect)?.chunks(SECTIONS_AT_ONCE) {
+            let mut read_ahead = Vec::new();
+            // A server's threads are not for its state files.
+            if batch.len() == SECTIONS_AT_ONCE && matches!(dialect, Dialect::Kubectl) {
+                // Aliases draw on the whole file's allowance, so a section that may have one waits its turn.
+                let without_alias = |it: &Section| (!it.text.contains('*')).then(|| read(*it, &mut 0));
+                read_ahead = batch.par_iter().map(without_alias).collect();
+            }
+            let mut read_ahead = read_ahead.into_iter();
+            for section in batch {
+                let documents = read_ahead.next().flatten();
+                for document in documents.unwrap_or_else(|| read(*section, &mut self.alias_bytes))? {
+                    self.add(document, *section)?;
+                }
             }
         }
         Ok(())
@@ -112,5 +128,30 @@ impl File<'_> {
             self.flatten(item, fields.of_item(index))?;
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::object::MAX_DEPTH;
+
+    #[test]
+    fn sections_that_are_read_side_by_side_keep_their_order_aliases_and_first_error() {
+        let section = |number: usize| match number % 3 {
+            0 => format!("---\na: &a {number}\nb: *a\n"),
+            _ => format!("---\na: 0\nb: {number}\n"),
+        };
+        let mut sections: Vec<String> = (0..2 * SECTIONS_AT_ONCE + 1).map(section).collect();
+        let manifests = read(sections.concat().as_bytes()).unwrap();
+        assert_eq!(manifests.len(), sections.len());
+        for (number, manifest) in manifests.iter().enumerate() {
+            assert_eq!((manifest.line, &manifest.object["b"]), (3 * number + 2, &Value::Int(number as i64)));
+        }
+
+        sections[100] = format!("---\na: {}\n", "[".repeat(MAX_DEPTH + 1));
+        sections[200] = "---\n- no object\n".into();
+        let error = read(sections.concat().as_bytes()).unwrap_err();
+        assert_eq!(error, ManifestError::new(302, format!("nested deeper than {MAX_DEPTH} levels")));
     }
 }
