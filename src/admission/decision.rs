@@ -51,6 +51,8 @@ pub struct Ask {
     pub(crate) inherits_secret: bool,
     /// Charge this for the memory that the request holds.
     pub(crate) budget: Option<&'static Budget>,
+    /// The length of the object's JSON, if the front knows it. That spares a small object being measured.
+    pub(crate) sent_json: Option<usize>,
     /// An API server or a controller wrote the object, so a field that admitd does not know is no slip.
     pub(crate) decoded: bool,
     /// Fill `Decision::policy_runs`.

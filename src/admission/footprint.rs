@@ -23,8 +23,13 @@ impl Footprint {
         Self { share: Share::of(budget), entered: Value::Null, entered_json: 0, old_json: 0, entered_heap: 0 }
     }
 
-    /// Weighs a request that has got its defaults. `sent` is its object without them.
-    pub(crate) fn enter(&mut self, request: &Attributes, sent: &Value) -> Result<(), Undecided> {
+    /// Weighs a request that has got its defaults. `sent` is its object without them, of `sent_json` bytes.
+    pub(crate) fn enter(
+        &mut self,
+        request: &Attributes,
+        sent: &Value,
+        sent_json: Option<usize>,
+    ) -> Result<(), Undecided> {
         let size = |field, object: &Value| match object.json_size() {
             Ok(size) if size <= MAX_DEFAULTED_BYTES => Ok(size),
             _ => Err(Undecided::invalid(
@@ -33,10 +38,19 @@ impl Footprint {
             )),
         };
         self.entered = request.object.clone();
-        self.entered_json = size("object", &request.object)?;
-        self.old_json = size("old_object", &request.old_object)?;
         // Mostly the two share all but a few objects, which need not be counted twice.
-        let sent_apart = (!sent.adds_at_most(SLIGHT_JSON_BYTES, &request.object)).then_some(sent);
+        let sent_apart;
+        if let Some(bytes) = sent_json
+            && bytes + 2 * SLIGHT_JSON_BYTES <= ORDINARY_JSON_BYTES
+            && request.object.adds_at_most(SLIGHT_JSON_BYTES, sent)
+        {
+            self.entered_json = bytes + SLIGHT_JSON_BYTES;
+            sent_apart = None;
+        } else {
+            self.entered_json = size("object", &request.object)?;
+            sent_apart = (!sent.adds_at_most(SLIGHT_JSON_BYTES, &request.object)).then_some(sent);
+        }
+        self.old_json = size("old_object", &request.old_object)?;
         let others = sent_apart.into_iter().chain([&request.options]).chain(&request.context);
         let others: usize = others.map(|value| value.json_size().unwrap_or(MAX_GROWN_BYTES)).sum();
         let json = self.entered_json + self.old_json + others;

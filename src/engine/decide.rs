@@ -107,7 +107,7 @@ impl Engine {
         };
         let mut context = Context::new(store, api_type, ask);
         warnings.into_iter().for_each(|warning| context.warn(warning));
-        context.footprint.enter(&request, &sent)?;
+        context.footprint.enter(&request, &sent, ask.sent_json)?;
         let mut verdict = Ok(());
         let validates = ask.only != Some(Phase::Admit);
         if validates && self.validation.applies_to(request.operation) && !ask.prepared && !ask.decoded {

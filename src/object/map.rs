@@ -45,10 +45,6 @@ impl Map {
         Self(entries.into())
     }
 
-    pub(super) fn from_sorted_iter(entries: impl Iterator<Item = (Text, Value)>) -> Self {
-        Self(entries.collect())
-    }
-
     pub(crate) fn entries(&self) -> &[(Text, Value)] {
         &self.0
     }

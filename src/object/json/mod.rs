@@ -100,7 +100,7 @@ impl Builder {
                 return Err(key.clone());
             }
         }
-        Ok(Value::Map(Map::from_sorted_iter(self.members.drain(start..))))
+        Ok(Value::Map(Map::from_sorted(self.members.split_off(start))))
     }
 
     fn descend<E: de::Error>(&mut self) -> Result<(), E> {

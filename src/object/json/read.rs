@@ -2,6 +2,8 @@
 //!
 //! It gives no reasons: whatever it does not take goes to serde_json, which also reads escapes and fractions.
 
+use std::borrow::Cow;
+
 use super::{Builder, Spans, plain_length};
 use crate::object::{MAX_DEPTH, Text, Value};
 
@@ -14,6 +16,11 @@ pub(super) fn read(json: &str, spans: &mut Spans) -> Option<Value> {
     let mut reader = Reader { json, at: 0, open: Builder::new(), spans };
     let value = reader.value()?;
     reader.next_token().is_none().then_some(value)
+}
+
+#[inline(always)]
+fn text(string: &str) -> Text {
+    if string.len() <= INLINE_BYTES { Text::new_inline(string) } else { Text::new(string) }
 }
 
 struct Reader<'a> {
@@ -48,7 +55,7 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     fn value_from(&mut self, first: u8) -> Option<Value> {
         match first {
-            b'"' => self.string().map(Value::String),
+            b'"' => self.string().map(|string| Value::String(text(&string))),
             b'{' | b'[' => self.container(first),
             b't' => self.word(b"rue", true.into()),
             b'f' => self.word(b"alse", false.into()),
@@ -86,20 +93,17 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(always)]
-    fn string(&mut self) -> Option<Text> {
+    fn string(&mut self) -> Option<Cow<'a, str>> {
         let start = self.at;
         self.at += plain_length(self.rest()) + 1;
         match self.json.as_bytes().get(self.at - 1)? {
-            b'"' => match self.json.get(start..self.at - 1)? {
-                short if short.len() <= INLINE_BYTES => Some(Text::new_inline(short)),
-                long => Some(Text::new(long)),
-            },
-            _ => self.escaped_string(start - 1),
+            b'"' => self.json.get(start..self.at - 1).map(Cow::Borrowed),
+            _ => self.escaped_string(start - 1).map(Cow::Owned),
         }
     }
 
     #[cold]
-    fn escaped_string(&mut self, quote: usize) -> Option<Text> {
+    fn escaped_string(&mut self, quote: usize) -> Option<String> {
         let mut strings = serde_json::Deserializer::from_str(self.json.get(quote..)?).into_iter();
         let text = strings.next()?.ok();
         self.at = quote + strings.byte_offset();
@@ -145,8 +149,18 @@ impl<'a> Reader<'a> {
         self.contents(b'}', |reader, first| {
             let key = if first == b'"' { reader.string()? } else { return None };
             reader.next_token().filter(|colon| *colon == b':')?;
-            let first = reader.next_token()?;
-            reader.value_from(first).map(|value| reader.open.members.push((key, value)))
+            // Moving a text that was just written stalls the processor, so each is made where it is to stay.
+            match reader.next_token()? {
+                b'"' => {
+                    let string = reader.string()?;
+                    reader.open.members.push((text(&key), Value::String(text(&string))));
+                }
+                first => {
+                    let value = reader.value_from(first)?;
+                    reader.open.members.push((text(&key), value));
+                }
+            }
+            Some(())
         })?;
         self.open.close_map(start).ok()
     }
