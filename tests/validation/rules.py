@@ -22,7 +22,7 @@ import yaml
 from mutants import Mutator, answer
 
 from cluster import ApiServer, Etcd, stop
-from record import NOT_ON_PLAIN, slim
+from record import plain_flags, slim
 
 DRY_RUN = {"fieldValidation": "Strict", "dryRun": "All"}
 
@@ -32,9 +32,8 @@ def ask(server: ApiServer, name: str, obj: dict, old: dict | None = None) -> dic
     return {"name": name, "object": obj, "expect": answer(reply)} | ({"old": old} if old else {})
 
 
-def definition(schema: dict, expression: str, repeats: int) -> dict:
-    items = schema | {"x-kubernetes-validations": [{"rule": expression}]}
-    root = {"type": "object", "properties": {"all": {"type": "array", "maxItems": repeats, "items": items}}}
+def definition(only_property: dict) -> dict:
+    root = {"type": "object", "properties": {"all": only_property}}
     version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": root}}
     return {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": {"name": "costs.example.com"},
             "spec": {"group": "example.com", "scope": "Cluster", "names": {"kind": "Cost", "plural": "costs"}, "versions": [version]}}
@@ -43,7 +42,8 @@ def definition(schema: dict, expression: str, repeats: int) -> dict:
 def cost_case(server: ApiServer, schema: dict, expression: str) -> dict:
     """The shortest list of a series that is refused. The series grows so slowly that the message has every digit of the cost."""
     def at(step: int) -> dict:
-        return ask(server, f"rule {expression}", definition(schema, expression, round(1.25**step)))
+        items = schema | {"x-kubernetes-validations": [{"rule": expression}]}
+        return ask(server, f"rule {expression}", definition({"type": "array", "maxItems": round(1.25**step), "items": items}))
 
     passing, refused = -1, 75
     while refused - passing > 1:
@@ -104,11 +104,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home, ExitStack() as cleanup:
         etcd = Etcd(Path(home))
         cleanup.callback(stop, etcd.process)
-        server = ApiServer(Path(home), etcd, ["--disable-admission-plugins=" + ",".join(NOT_ON_PLAIN)])
+        server = ApiServer(Path(home), etcd, plain_flags())
         cleanup.callback(stop, server.process)
         state = [store_outdated(server, crds[obj["kind"]], obj) for obj in given["outdated"]]
         cases = [cost_case(server, given["schema"], expression) for expression in given["expressions"]]
         cases += [ask(server, f"policy {expression}", policy(expression)) for expression in given["policyExpressions"]]
+        cases += [ask(server, f"property {json.dumps(schema)}", definition(schema)) for schema in given["properties"]]
         cases += updates(server, given["outdated"], args.count, random.Random(args.seed))
         head = {"version": server.call("GET", "/version").json()["gitVersion"], "state": state}
     lines = [head, *(case for case in cases if case["expect"].get("code", 422) in (400, 422))]

@@ -94,6 +94,16 @@ policyExpressions:
   - duration(1) > duration('1s')
   - "true &&\n\tobject.a.matches('[')"
 
+# Each is the only property of a CRD.
+properties:
+  - {x-kubernetes-int-or-string: true, type: object, default: {}}
+  - {x-kubernetes-int-or-string: true, type: string, default: 1}
+  - {x-kubernetes-int-or-string: true, default: true}
+  - {type: array, items: {x-kubernetes-int-or-string: true}, default: [1, a, 1.5]}
+  - {x-kubernetes-int-or-string: true, anyOf: [{type: integer}, {type: string}], default: true}
+  - {x-kubernetes-int-or-string: true, anyOf: [{type: integer}, {type: string, example: a}]}
+  - {x-kubernetes-int-or-string: true, allOf: [{anyOf: [{type: integer, externalDocs: {description: a}}, {type: string}]}]}
+
 # These are stored under a CRD without a schema, which then becomes the one of seeds/custom.yaml, and are then edited.
 outdated:
   - apiVersion: lab.example.com/v1

@@ -17,12 +17,14 @@ pub(in crate::api::validation) fn validate(
     schema: &OpenApi,
     correlation: Option<&Correlation>,
 ) {
-    let mut walk = Walk {
-        name: String::new(),
-        release: field.run.api_type.release,
-        violations: Vec::new(),
-        failures: 0,
-    };
+    check(Walk::new(field.run.api_type.release), field, schema, correlation);
+}
+
+pub(in crate::api::validation) fn validate_default(field: &Field, schema: &OpenApi) {
+    check(Walk { is_default: true, ..Walk::new(field.run.api_type.release) }, field, schema, None);
+}
+
+fn check(mut walk: Walk, field: &Field, schema: &OpenApi, correlation: Option<&Correlation>) {
     walk.part(field.value, schema, correlation);
     let mut seen = HashSet::default();
     for error in &walk.violations {
@@ -90,7 +92,8 @@ impl Walk<'_> {
     }
 
     fn json_type(&mut self, value: &Value, schema: &OpenApi) -> usize {
-        let wanted = if schema.is_int_or_string() { "integer,string" } else { schema["type"].text() };
+        let is_either = schema.is_int_or_string() && !self.is_default;
+        let wanted = if is_either { "integer,string" } else { schema["type"].text() };
         let allows = |name: &str| wanted.split(',').any(|allowed| allowed == name);
         let (found, found_format) = match value {
             Value::Int(_) => ("integer", "int64"),

@@ -19,9 +19,15 @@ pub(super) struct Walk<'r> {
     pub(super) violations: Vec<FieldError>,
     /// With those that were not worded.
     pub(super) failures: usize,
+    /// Kubernetes holds a CRD's default to `type` alone, and not to `x-kubernetes-int-or-string`.
+    pub(super) is_default: bool,
 }
 
-impl Walk<'_> {
+impl<'r> Walk<'r> {
+    pub(super) fn new(release: &'r Release) -> Self {
+        Self { name: String::new(), release, violations: Vec::new(), failures: 0, is_default: false }
+    }
+
     pub(super) fn name(&self) -> String {
         clipped(&self.name, LONGEST_PATH)
     }

@@ -34,7 +34,7 @@ fn node(field: &Field, schema: &OpenApi, is_root: bool, must_be_pruned: bool) {
 fn value(default: &Field, schema: &OpenApi) {
     let stages: [&dyn Fn(); 4] = [
         &|| embedded::validate(default, schema),
-        &|| values::validate(default, schema, None),
+        &|| values::validate_default(default, schema),
         &|| rules::validate(default, default, schema, None),
         &|| rules::validate(default, &Value::Null, schema, None),
     ];

@@ -75,7 +75,7 @@ fn node(schema: &Field, role: Option<&str>) {
             schema.get(name).invalid(format_args!("must be false if {INT_OR_STRING} is true"));
         }
     }
-    value_validation(schema, is_int_or_string(&schema["anyOf"]), true);
+    value_validation(schema, is_int_or_string(schema), true);
 
     if schema[EMBEDDED].is_true() {
         must_be(&json_type, "object", &format!("if {EMBEDDED} is true"));
@@ -105,9 +105,8 @@ fn resource(properties: &Field, is_root: bool) {
     }
     let is_allowed = |(keyword, value): (&Text, &Value)| match keyword.as_str() {
         "type" | "default" => true,
-        "example" | "externalDocs" => !properties.has(Behaviour::StructuralSchemasKeepExamples),
         "properties" => value.members().all(|(name, _)| name == "name" || name == "generateName"),
-        _ => false,
+        other => is_dropped(other, properties),
     };
     if is_root && !properties["metadata"].members().all(is_allowed) {
         properties.key("metadata").forbidden(
@@ -116,19 +115,24 @@ fn resource(properties: &Field, is_root: bool) {
     }
 }
 
-/// The one `anyOf` that may name types.
-fn is_int_or_string(any_of: &Value) -> bool {
-    let is_only = |schema: &Value, name: &str| schema.members().count() == 1 && schema["type"].text() == name;
-    matches!(any_of.items(), [first, second] if is_only(first, "integer") && is_only(second, "string"))
+/// Whether Kubernetes leaves the keyword out of the form that it checks.
+fn is_dropped(keyword: &str, schema: &Field) -> bool {
+    matches!(keyword, "example" | "externalDocs") && !schema.has(Behaviour::StructuralSchemasKeepExamples)
+}
+
+/// Whether it has the one `anyOf` that may name types.
+fn is_int_or_string(schema: &Field) -> bool {
+    let is_only = |part: &Value, name: &str| {
+        part["type"].text() == name
+            && part.members().all(|(keyword, _)| keyword == "type" || is_dropped(keyword, schema))
+    };
+    matches!(schema["anyOf"].items(), [first, second] if is_only(first, "integer") && is_only(second, "string"))
 }
 
 fn value_validation(schema: &Field, skips_any_of: bool, is_outermost: bool) {
     for name in ["anyOf", "allOf", "oneOf"].into_iter().skip(skips_any_of.into()) {
         for (index, part) in schema.get(name).each().enumerate() {
-            alternative(
-                &part,
-                is_outermost && name == "allOf" && index == 0 && is_int_or_string(&part["anyOf"]),
-            );
+            alternative(&part, is_outermost && name == "allOf" && index == 0 && is_int_or_string(&part));
         }
     }
     if let Some(not) = schema.given("not") {
