@@ -207,10 +207,17 @@ impl<'a> Evaluator<'a> {
     /// The usage of the Pod that a claim was made for, if it is that Pod's to pay for.
     fn paid_by_pod(&self, claim: &Value) -> ResourceList {
         let mut paid = ResourceList::new();
+        let rivals = || {
+            if self.surroundings.release().has(super::Behaviour::PodsPayForOldestClaim) {
+                self.surroundings.device_claims(claim.namespace())
+            } else {
+                Vec::new()
+            }
+        };
         if let Some(owner) = owning_pod(claim)
             && let Some(pod) = self.surroundings.pod(claim.namespace(), owner["name"].text())
             && !pods::has_ended(&pod)
-            && devices::is_paid_by(claim, &pod, || self.surroundings.device_claims(claim.namespace()))
+            && devices::is_paid_by(claim, &pod, rivals)
         {
             pods::add_usage(&pod, self.surroundings.release(), &mut paid);
         }

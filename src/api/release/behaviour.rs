@@ -29,6 +29,8 @@ behaviours! {
     /// Quota counts a Pod's requests for `deviceclass.resource.kubernetes.io/CLASS`, and with DRAExtendedResource
     /// a claim's devices as extended resources.
     QuotaCountsImplicitDevices since 35,
+    /// Until a Pod's status names its claim, the Pod pays for its oldest one only.
+    PodsPayForOldestClaim since 36,
     /// A node need not declare GuaranteedQoSPodCPUResize.
     GuaranteedCpuResizeNeedsNoFeature since 36,
     /// The audit annotation of ValidatingAdmissionPolicy lists every failure, and not just the first.
