@@ -62,7 +62,7 @@ impl File<'_> {
         };
         for batch in sections::split(whole, dialect)?.chunks(SECTIONS_AT_ONCE) {
             let mut read_ahead = Vec::new();
-            // A server's threads are not for its state files.
+            // `read_each` holds one document at a time, so it does not read ahead.
             if batch.len() == SECTIONS_AT_ONCE && matches!(dialect, Dialect::Kubectl) {
                 // Aliases draw on the whole file's allowance, so a section that may have one waits its turn.
                 let without_alias = |it: &Section| (!it.text.contains('*')).then(|| read(*it, &mut 0));

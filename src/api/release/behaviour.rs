@@ -71,7 +71,7 @@ behaviours! {
     SelectableFieldsMayStayTooMany since 35,
     /// A number must fit `int32`, `int64` or `float`, and a format counts only on its own type.
     CrdsCheckNumberFormats since 36,
-    /// The schema of `metadata` may have no `example` or `externalDocs`, which were passed over.
+    /// The schema of `metadata` and an int-or-string `anyOf` may have no `example` or `externalDocs`, which were passed over.
     StructuralSchemasKeepExamples since 36,
     /// A name that ends in `.static.k8s.io` is warned of, or refused.
     StaticNamesAreReserved since 36,

@@ -14,9 +14,6 @@ use self::source::Spans;
 use super::map::key_order;
 use super::{MAX_DEPTH, Map, Text, Value};
 
-/// Room for most objects.
-const USUAL_BYTES: usize = 8 << 10;
-
 /// Why some text is not a usable JSON document, with line and column.
 #[derive(Debug, thiserror::Error)]
 #[error(transparent)]
@@ -38,9 +35,7 @@ impl Value {
 
     /// Compact JSON text, with keys in order.
     pub fn to_json(&self) -> String {
-        let mut json = String::with_capacity(if self.as_map().is_some() { USUAL_BYTES } else { 0 });
-        write::write(self, &Source::default(), &mut json);
-        json
+        Source::default().write(self)
     }
 
     /// Reads the document into a struct; the error names the field. For configuration, not for each request.
@@ -91,7 +86,7 @@ impl Builder {
 
     /// The same for members. The error is a key that repeats.
     fn close_map(&mut self, start: usize) -> Result<Value, Text> {
-        let members = self.members.get_mut(start..).unwrap_or_default();
+        let mut members = self.members.split_off(start);
         if !members.is_sorted_by(|a, b| key_order(&a.0, &b.0).is_lt()) {
             members.sort_unstable_by(|a, b| key_order(&a.0, &b.0));
             if let Some([(key, _), _]) =
@@ -100,7 +95,7 @@ impl Builder {
                 return Err(key.clone());
             }
         }
-        Ok(Value::Map(Map::from_sorted(self.members.split_off(start))))
+        Ok(Value::Map(Map::from_sorted(members)))
     }
 
     fn descend<E: de::Error>(&mut self) -> Result<(), E> {

@@ -9,8 +9,6 @@ use crate::object::{MAX_DEPTH, Text, Value};
 
 /// More digits might not fit in 64 bits.
 const MOST_DIGITS: usize = 18;
-/// `Text` holds so many bytes without an allocation.
-const INLINE_BYTES: usize = 23;
 
 pub(super) fn read(json: &str, spans: &mut Spans) -> Option<Value> {
     let mut reader = Reader { json, at: 0, open: Builder::new(), spans };
@@ -20,7 +18,7 @@ pub(super) fn read(json: &str, spans: &mut Spans) -> Option<Value> {
 
 #[inline(always)]
 fn text(string: &str) -> Text {
-    if string.len() <= INLINE_BYTES { Text::new_inline(string) } else { Text::new(string) }
+    if string.len() <= Text::INLINE_CAP { Text::new_inline(string) } else { Text::new(string) }
 }
 
 struct Reader<'a> {

@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::{JsonError, USUAL_BYTES, read, write};
+use super::{JsonError, read, write};
 use crate::object::Value;
 
+/// Room for most objects.
+const USUAL_BYTES: usize = 8 << 10;
 /// A longer text is not kept, so that a request which waits holds little more than its document.
 const MAX_KEPT_BYTES: usize = 32 << 10;
 const MAX_SPANS: usize = 256;
@@ -61,7 +63,7 @@ impl Source {
 
     /// JSON text, in which the parts that `changed` still shares with the document are spelled as they were.
     pub(crate) fn write(&self, changed: &Value) -> String {
-        let mut json = String::with_capacity(USUAL_BYTES);
+        let mut json = String::with_capacity(if changed.as_map().is_some() { USUAL_BYTES } else { 0 });
         write::write(changed, self, &mut json);
         json
     }
