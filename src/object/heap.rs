@@ -11,7 +11,7 @@ impl Value {
         match (self, base) {
             (Self::String(text), Self::String(same)) if std::ptr::eq(text.as_str(), same.as_str()) => 0,
             (Self::List(items), _) if items.is_empty() || std::ptr::eq(items.as_slice(), base.items()) => 0,
-            (Self::Map(map), Self::Map(same)) if std::ptr::eq(map.entries(), same.entries()) => 0,
+            (Self::Map(map), Self::Map(same)) if map.is_shared_with(same) => 0,
             (Self::String(text), _) => text_heap(text),
             (Self::List(items), _) => {
                 let bases = base.items().iter().chain(std::iter::repeat(&Self::Null));
@@ -22,7 +22,7 @@ impl Value {
             (Self::Map(map), _) if !map.is_empty() => {
                 let contents =
                     map.iter().map(|(key, member)| text_heap(key) + member.heap_beyond(&base[key]));
-                HEADER_BYTES + map.capacity() * size_of::<(Text, Self)>() + contents.sum::<usize>()
+                map.own_heap() + contents.sum::<usize>()
             }
             _ => 0,
         }

@@ -57,24 +57,38 @@ impl Growth {
         self.spend(own)
     }
 
+    #[inline]
     fn walk_beyond(&mut self, value: &Value, base: &Value) -> Result<(), Outgrown> {
         match (value, base) {
             (Value::List(items), Value::List(bases)) if std::ptr::eq(items.as_slice(), bases.as_slice()) => {
                 Ok(())
             }
-            (Value::Map(map), Value::Map(bases)) if std::ptr::eq(map.entries(), bases.entries()) => Ok(()),
+            (Value::Map(map), Value::Map(bases)) if map.is_shared_with(bases) => Ok(()),
+            _ => self.walk_changed(value, base),
+        }
+    }
+
+    fn walk_changed(&mut self, value: &Value, base: &Value) -> Result<(), Outgrown> {
+        match (value, base) {
             (Value::List(items), Value::List(bases)) => {
                 self.spend(items.len())?;
                 let bases = bases.iter().chain(std::iter::repeat(&Value::Null));
                 items.iter().zip(bases).try_for_each(|(item, base)| self.walk_beyond(item, base))
             }
-            (Value::Map(map), Value::Map(_)) => map.iter().try_for_each(|(key, member)| {
-                self.spend(key.len() + 4)?;
-                match member {
-                    Value::List(_) | Value::Map(_) => self.walk_beyond(member, &base[key.as_str()]),
-                    scalar => self.spend(scalar.as_str().map_or(LONGEST_NUMBER, |text| text.len() + 2)),
+            (Value::Map(map), Value::Map(bases)) => {
+                let mut own = 0;
+                for (key, member) in map.entries() {
+                    own += key.len() + 4;
+                    match member {
+                        Value::List(_) | Value::Map(_) => {
+                            self.walk_beyond(member, bases.get(key).unwrap_or(&Value::Null))?
+                        }
+                        Value::String(text) => own += text.len() + 2,
+                        _ => own += LONGEST_NUMBER,
+                    }
                 }
-            }),
+                self.spend(own)
+            }
             _ => self.walk(value, str::len),
         }
     }
@@ -99,7 +113,7 @@ impl Value {
 }
 
 fn escaped_size(text: &str) -> usize {
-    let plain = super::json::plain_length(text.as_bytes());
+    let plain = super::json::scan::end_of_plain(text.as_bytes(), 0);
     let size = |byte| match byte {
         b'"' | b'\\' | b'\n' | b'\r' | b'\t' | 0x08 | 0x0c => 2,
         ..b' ' => LONGEST_ESCAPE,

@@ -52,36 +52,43 @@ impl Value {
     }
 
     /// Whether this is `null` or absent.
+    #[inline]
     pub fn is_null(&self) -> bool {
         matches!(self, Self::Null)
     }
 
     /// Whether this is the boolean `true`.
+    #[inline]
     pub fn is_true(&self) -> bool {
         matches!(self, Self::Bool(true))
     }
 
     /// The boolean, if this is one.
+    #[inline]
     pub fn as_bool(&self) -> Option<bool> {
         if let Self::Bool(value) = self { Some(*value) } else { None }
     }
 
     /// The number, if this is a whole one that fits.
+    #[inline]
     pub fn as_i64(&self) -> Option<i64> {
         if let Self::Int(value) = self { Some(*value) } else { None }
     }
 
     /// The string, if this is one.
+    #[inline]
     pub fn as_str(&self) -> Option<&str> {
         if let Self::String(text) = self { Some(text) } else { None }
     }
 
     /// The object, if this is one.
+    #[inline]
     pub fn as_map(&self) -> Option<&Map> {
         if let Self::Map(map) = self { Some(map) } else { None }
     }
 
     /// The string, or `""`.
+    #[inline]
     pub fn text(&self) -> &str {
         self.as_str().unwrap_or_default()
     }
@@ -92,6 +99,7 @@ impl Value {
     }
 
     /// An array's items, or none.
+    #[inline]
     pub fn items(&self) -> &[Value] {
         if let Self::List(items) = self { items } else { &[] }
     }
@@ -107,6 +115,7 @@ impl Value {
     }
 
     /// An object's member. Unlike indexing, this tells `null` from absent.
+    #[inline]
     pub fn member(&self, key: &str) -> Option<&Value> {
         self.as_map()?.get(key)
     }
@@ -175,6 +184,7 @@ impl PartialEq for Value {
 impl Index<&str> for Value {
     type Output = Value;
 
+    #[inline]
     fn index(&self, key: &str) -> &Value {
         self.member(key).unwrap_or(&NULL)
     }

@@ -1,11 +1,12 @@
 //! Many paths into an object, merged so that one walk tells whether any of them leads to a value.
 
 use crate::object::Value;
+use crate::object::key::HashedKey;
 
 #[derive(Default)]
 pub(super) struct FieldTree {
     ends_here: bool,
-    members: Vec<(&'static str, FieldTree)>,
+    members: Vec<(HashedKey, FieldTree)>,
     /// For every item or entry.
     each: Option<Box<FieldTree>>,
 }
@@ -21,22 +22,28 @@ impl FieldTree {
             self.each.get_or_insert_default().add(rest);
         }
         for name in names {
-            let known = self.members.iter().position(|(member, _)| member == name);
+            let known = self.members.iter().position(|(member, _)| **member == **name);
             let mut member = known.map(|index| self.members.remove(index).1).unwrap_or_default();
             member.add(rest);
-            self.members.push((name, member));
+            self.members.push(((*name).into(), member));
         }
     }
 
     pub(super) fn is_set_in(&self, value: &Value) -> bool {
-        let in_any_child = |each: &Self| {
-            value.items().iter().any(|item| each.is_set_in(item))
-                || value.members().any(|(_, entry)| each.is_set_in(entry))
-        };
-        !value.is_null()
-            && (self.ends_here
-                || self.each.as_deref().is_some_and(in_any_child)
-                || (self.members.iter())
-                    .any(|(name, tree)| value.member(name).is_some_and(|member| tree.is_set_in(member))))
+        match value {
+            Value::Null => false,
+            _ if self.ends_here => true,
+            Value::List(items) => self.is_set_in_any(items.iter()),
+            Value::Map(map) => {
+                let in_member =
+                    |(name, tree): &(_, Self)| map.get_hashed(name).is_some_and(|it| tree.is_set_in(it));
+                self.members.iter().any(in_member) || self.is_set_in_any(map.iter().map(|(_, entry)| entry))
+            }
+            _ => false,
+        }
+    }
+
+    fn is_set_in_any<'a>(&self, mut children: impl Iterator<Item = &'a Value>) -> bool {
+        self.each.as_ref().is_some_and(|each| children.any(|child| each.is_set_in(child)))
     }
 }

@@ -1,5 +1,7 @@
 //! The fields that the registry drops while their feature gate is off.
 
+use std::sync::OnceLock;
+
 use super::field_tree::FieldTree;
 use crate::api::defaults::edit;
 use crate::api::{ApiType, Behaviour};
@@ -144,9 +146,32 @@ struct Paths {
     merged: FieldTree,
 }
 
+/// The disabled fields of one kind, each after its root, and their paths once an object of that kind has come.
+#[derive(Default)]
+struct OfKind {
+    fields: Vec<(&'static str, &'static str)>,
+    paths: OnceLock<Paths>,
+}
+
+impl OfKind {
+    fn paths(&self) -> &Paths {
+        self.paths.get_or_init(|| {
+            let mut paths = Paths::default();
+            for (root, field) in &self.fields {
+                let steps = root.split('.').chain(field.split('.'));
+                let path: Path =
+                    steps.map(|step| step.split('|').filter(|name| *name != "*").collect()).collect();
+                paths.merged.add(&path);
+                paths.each.push(path);
+            }
+            paths
+        })
+    }
+}
+
 /// The fields of the features that are off.
 pub(in crate::api) struct DisabledFields {
-    by_kind: foldhash::HashMap<&'static str, Paths>,
+    by_kind: foldhash::HashMap<&'static str, OfKind>,
     cross_namespace_sources: bool,
 }
 
@@ -155,17 +180,10 @@ impl DisabledFields {
         let tolerations = if has(Behaviour::DropsDeviceTolerations) { CLAIM_TOLERATIONS } else { &[] };
         let claims =
             [("ResourceClaim", "spec", tolerations), ("ResourceClaimTemplate", "spec.spec", tolerations)];
-        let mut by_kind = foldhash::HashMap::<_, Paths>::default();
+        let mut by_kind = foldhash::HashMap::<_, OfKind>::default();
         for (kinds, root, fields) in KINDS.iter().chain(&claims) {
-            for (_, path) in fields.iter().filter(|(gate, _)| !enabled(gate)) {
-                let steps = root.split('.').chain(path.split('.'));
-                let path: Path =
-                    steps.map(|step| step.split('|').filter(|name| *name != "*").collect()).collect();
-                for kind in kinds.split('|') {
-                    let paths = by_kind.entry(kind).or_default();
-                    paths.merged.add(&path);
-                    paths.each.push(path.clone());
-                }
+            for (_, field) in fields.iter().filter(|(gate, _)| !enabled(gate)) {
+                kinds.split('|').for_each(|kind| by_kind.entry(kind).or_default().fields.push((root, field)));
             }
         }
         Self { by_kind, cross_namespace_sources: enabled("CrossNamespaceVolumeDataSource") }
@@ -177,7 +195,7 @@ impl DisabledFields {
             return;
         }
         let kind = api_type.kind.kind.as_str();
-        let paths = self.by_kind.get(kind).filter(|paths| paths.merged.is_set_in(object));
+        let paths = self.by_kind.get(kind).map(OfKind::paths).filter(|paths| paths.merged.is_set_in(object));
         for path in paths.into_iter().flat_map(|paths| &paths.each) {
             if is_set(object, path) && !is_in_use(old_object, path) {
                 drop_field(object, path);

@@ -44,11 +44,11 @@ pub(in crate::api) fn qos_class(pod: &Value, release: &Release) -> &'static str 
     // By resource: the sum of the limits less that of the requests.
     let mut slack = [Quantity::default(); 2];
     for resources in holders.into_iter().flatten().map(|holder| &holder["resources"]) {
+        let (requests, limits) = (&resources["requests"], &resources["limits"]);
         for (name, slack) in COMPUTE.into_iter().zip(&mut slack) {
-            let amount = |side: &str| {
-                Quantity::from_value(&resources[side][name]).ok().filter(|amount| amount.sign() > 0)
-            };
-            let (request, limit) = (amount("requests"), amount("limits"));
+            let amount =
+                |side: &Value| Quantity::from_value(&side[name]).ok().filter(|amount| amount.sign() > 0);
+            let (request, limit) = (amount(requests), amount(limits));
             asks |= request.is_some() || limit.is_some();
             all_limited &= limit.is_some();
             *slack += limit.unwrap_or_default() - request.unwrap_or_default();

@@ -4,8 +4,8 @@ use super::FieldError;
 use super::rewrite::{Edit, MapRewriter, Rewritten, rewrite_items};
 use super::scalar;
 use super::table::{Field, Shape, StructId};
-use crate::object::map::same_key;
-use crate::object::{Growth, Map, Text, Value};
+use crate::object::key::same_key;
+use crate::object::{Growth, Map, Quantity, Text, Value};
 
 /// One walk over a document. It only reads what is already normal.
 pub(super) struct Normalizer<'a> {
@@ -28,6 +28,8 @@ fn is_plain(shape: &Shape, value: &Value) -> bool {
         (Shape::String, Value::String(text)) => !text.is_empty(),
         (Shape::Int32 | Shape::Int64, Value::Int(number)) => (1..=i32::MAX.into()).contains(number),
         (Shape::Bool, Value::Bool(value)) => *value,
+        (Shape::IntOrString, Value::String(_)) => true,
+        (Shape::Quantity | Shape::Amount, Value::String(text)) => Quantity::is_usual(text),
         _ => false,
     }
 }
@@ -59,8 +61,12 @@ impl Normalizer<'_> {
     fn entries(&mut self, shape: &Shape, map: &Map) -> Rewritten {
         let mut rewriter = MapRewriter::new(map);
         for (key, value) in map.iter() {
+            if is_plain(shape, value) {
+                rewriter.keep();
+                continue;
+            }
             let rewritten = self.value(shape, value).map_err(|error| error.in_entry(key))?;
-            rewriter.next(key, value, rewritten.into());
+            rewriter.next(rewritten.into());
         }
         rewriter.finish(&mut self.growth)
     }
@@ -79,16 +85,20 @@ impl Normalizer<'_> {
                 Some(field) => {
                     later = search.as_slice();
                     missing &= !(1 << (layout.fields.len() - later.len() - 1));
-                    if is_plain(&field.shape, value) {
-                        rewriter.next(key, value, Edit::Keep);
-                        continue;
-                    }
-                    self.field(field, value).map_err(|error| error.in_member(name))?
+                    let edit = match (&field.shape, value) {
+                        _ if is_plain(&field.shape, value) => {
+                            rewriter.keep();
+                            continue;
+                        }
+                        (Shape::Struct(id), Value::Map(map)) => self.members(*id, map).map(Edit::from),
+                        _ => self.field(field, value),
+                    };
+                    edit.map_err(|error| error.in_member(name))?
                 }
                 None if (self.keep_unknown)(id, key) => Edit::Keep,
                 None => Edit::Drop,
             };
-            rewriter.next(key, value, edit);
+            rewriter.next(edit);
         }
         while let Some(field) = layout.fields.get(missing.trailing_zeros() as usize) {
             missing &= missing - 1;
@@ -102,7 +112,7 @@ impl Normalizer<'_> {
         let Some(rule) = layout.rule.filter(|_| self.defaults) else { return Ok(rewritten) };
         let mut value = rewritten.unwrap_or_else(|| map.clone().into());
         rule(&mut value);
-        let untouched = value.as_map().is_some_and(|after| std::ptr::eq(after.entries(), map.entries()));
+        let untouched = value.as_map().is_some_and(|after| after.is_shared_with(map));
         Ok((!untouched).then_some(value))
     }
 

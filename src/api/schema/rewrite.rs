@@ -1,7 +1,7 @@
 //! Rebuilds a list or map only once something in it changes, so that normal parts stay shared.
 
 use super::FieldError;
-use crate::object::map::key_order;
+use crate::object::key::key_order;
 use crate::object::{Growth, List, Map, Text, Value};
 
 /// A value's new form, or `None` if it stays as it is.
@@ -24,40 +24,57 @@ impl From<Option<Value>> for Edit {
 pub(super) struct MapRewriter<'a> {
     source: &'a [(Text, Value)],
     visited: usize,
+    /// The members before this one are in `copy`, as far as they stay.
+    copied: usize,
     copy: Option<Vec<(Text, Value)>>,
 }
 
 impl<'a> MapRewriter<'a> {
     pub(super) fn new(source: &'a Map) -> Self {
-        Self { source: source.entries(), visited: 0, copy: None }
+        Self { source: source.entries(), visited: 0, copied: 0, copy: None }
     }
 
+    /// The copy, with the members that have been kept so far.
     fn copy(&mut self) -> &mut Vec<(Text, Value)> {
-        self.copy.get_or_insert_with(|| {
-            let mut copy = Vec::with_capacity(self.source.len() + 8);
-            copy.extend(self.source.iter().take(self.visited).cloned());
-            copy
-        })
+        let copy = self.copy.get_or_insert_with(|| Vec::with_capacity(self.source.len() + 8));
+        copy.extend_from_slice(self.source.get(self.copied..self.visited).unwrap_or_default());
+        self.copied = self.visited;
+        copy
     }
 
     #[inline]
-    pub(super) fn next(&mut self, key: &Text, value: &Value, edit: Edit) {
-        match edit {
-            Edit::Keep if self.copy.is_none() => {}
-            Edit::Keep => self.add(key.clone(), value.clone()),
-            Edit::Set(new) => self.add(key.clone(), new),
-            Edit::Drop => _ = self.copy(),
-        }
+    pub(super) fn keep(&mut self) {
         self.visited += 1;
+    }
+
+    #[inline]
+    pub(super) fn next(&mut self, edit: Edit) {
+        match edit {
+            Edit::Keep => self.keep(),
+            Edit::Set(new) => self.replace(Some(new)),
+            Edit::Drop => self.replace(None),
+        }
+    }
+
+    fn replace(&mut self, new: Option<Value>) {
+        let key = self.source.get(self.visited).map(|(key, _)| key.clone());
+        self.copy().extend(key.zip(new));
+        self.visited += 1;
+        self.copied += 1;
     }
 
     pub(super) fn add(&mut self, key: Text, value: Value) {
         self.copy().push((key, value));
     }
 
-    /// A new map pays for its own keys and strings, so that a long list stops growing at the limit.
+    #[inline]
     pub(super) fn finish(self, growth: &mut Growth) -> Rewritten {
-        let Some(mut entries) = self.copy else { return Ok(None) };
+        if self.copy.is_none() { Ok(None) } else { self.finish_copy(growth) }
+    }
+
+    /// A new map pays for its own keys and strings, so that a long list stops growing at the limit.
+    fn finish_copy(mut self, growth: &mut Growth) -> Rewritten {
+        let mut entries = std::mem::take(self.copy());
         let bytes = entries.iter().map(|(key, value)| key.len() + value.text().len() + r#""":0,"#.len());
         growth.spend(bytes.sum()).map_err(|_| FieldError::outgrown())?;
         entries.sort_by(|a, b| key_order(&a.0, &b.0));

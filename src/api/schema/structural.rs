@@ -122,7 +122,7 @@ impl Structural {
                 (None, _) if preserving => Ok(Edit::Keep),
                 (None, _) => Ok(Edit::Drop),
             };
-            rewriter.next(key, value, edit.map_err(|error| error.in_member(key))?);
+            rewriter.next(edit.map_err(|error| error.in_member(key))?);
         }
         for (name, default) in self.defaults.iter().filter(|(name, _)| map.get(name).is_none()) {
             rewriter.add(name.clone(), default.clone());

@@ -1,6 +1,7 @@
 //! Reads and writes documents. Every reader refuses duplicate keys and nesting past the limit.
 
 mod read;
+pub(super) mod scan;
 mod source;
 mod write;
 
@@ -11,7 +12,6 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 pub(crate) use self::source::Source;
 use self::source::Spans;
-use super::map::key_order;
 use super::{MAX_DEPTH, Map, Text, Value};
 
 /// Why some text is not a usable JSON document, with line and column.
@@ -45,59 +45,12 @@ impl Value {
     }
 }
 
-/// Gathers the children of every open container, so that each is allocated once, at its final size.
+/// Reads a document through serde, which words the errors.
 struct Builder {
-    items: Vec<Value>,
-    members: Vec<(Text, Value)>,
     depth: usize,
 }
 
-/// How many bytes there are before the first that a JSON string must escape. It looks at eight at a time.
-#[inline]
-pub(super) fn plain_length(text: &[u8]) -> usize {
-    const ONES: u64 = u64::MAX / 255;
-    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word & (ONES << 7);
-    let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-    let plain_in = |word: u64| {
-        (below(word, b' ') | equal(word, b'"') | equal(word, b'\\')).trailing_zeros() as usize / 8
-    };
-    let (words, rest) = text.as_chunks();
-    for (index, word) in words.iter().enumerate() {
-        if let plain @ ..8 = plain_in(u64::from_le_bytes(*word)) {
-            return 8 * index + plain;
-        }
-    }
-    // The last eight bytes overlap some that are known to be plain.
-    match text.last_chunk() {
-        Some(last) => text.len() - 8 + plain_in(u64::from_le_bytes(*last)),
-        None => rest.iter().take_while(|byte| !matches!(byte, ..b' ' | b'"' | b'\\')).count(),
-    }
-}
-
 impl Builder {
-    fn new() -> Self {
-        Self { items: Vec::with_capacity(16), members: Vec::with_capacity(48), depth: 0 }
-    }
-
-    /// The list of the items from `start` on.
-    fn close_list(&mut self, start: usize) -> Value {
-        Value::List(self.items.drain(start..).collect())
-    }
-
-    /// The same for members. The error is a key that repeats.
-    fn close_map(&mut self, start: usize) -> Result<Value, Text> {
-        let mut members = self.members.split_off(start);
-        if !members.is_sorted_by(|a, b| key_order(&a.0, &b.0).is_lt()) {
-            members.sort_unstable_by(|a, b| key_order(&a.0, &b.0));
-            if let Some([(key, _), _]) =
-                members.array_windows().find(|[a, b]| a.0.len() == b.0.len() && a.0 == b.0)
-            {
-                return Err(key.clone());
-            }
-        }
-        Ok(Value::Map(Map::from_sorted(members)))
-    }
-
     fn descend<E: de::Error>(&mut self) -> Result<(), E> {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
@@ -109,7 +62,7 @@ impl Builder {
 
 impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
-        Builder::new().deserialize(reader)
+        Builder { depth: 0 }.deserialize(reader)
     }
 }
 
@@ -158,24 +111,33 @@ impl<'de> Visitor<'de> for &mut Builder {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut source: A) -> Result<Value, A::Error> {
         self.descend()?;
-        let start = self.items.len();
+        let mut items = Vec::new();
         while let Some(item) = source.next_element_seed(&mut *self)? {
-            self.items.push(item);
+            items.push(item);
         }
         self.depth -= 1;
-        Ok(self.close_list(start))
+        Ok(items.into())
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut source: A) -> Result<Value, A::Error> {
         self.descend()?;
-        let start = self.members.len();
+        let mut members = Vec::new();
         while let Some(key) = source.next_key::<Text>()? {
-            let value = source.next_value_seed(&mut *self)?;
-            self.members.push((key, value));
+            members.push((key, source.next_value_seed(&mut *self)?));
         }
         self.depth -= 1;
-        self.close_map(start).map_err(|key| de::Error::custom(format_args!("duplicate key {key:?}")))
+        without_repeats(members).map_err(|key| de::Error::custom(format_args!("duplicate key {key:?}")))
     }
+}
+
+/// The error is a key that repeats.
+fn without_repeats(mut members: Vec<(Text, Value)>) -> Result<Value, Text> {
+    members.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    if let Some([(key, _), _]) = members.array_windows().find(|[a, b]| a.0 == b.0) {
+        return Err(key.clone());
+    }
+    members.shrink_to_fit();
+    Ok(Map::from_sorted(members).into())
 }
 
 impl Serialize for Value {

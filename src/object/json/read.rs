@@ -2,18 +2,46 @@
 //!
 //! It gives no reasons: whatever it does not take goes to serde_json, which also reads escapes and fractions.
 
-use std::borrow::Cow;
-
-use super::{Builder, Spans, plain_length};
-use crate::object::{MAX_DEPTH, Text, Value};
+use super::Spans;
+use super::scan::end_of_plain;
+use crate::object::key::key_hash;
+use crate::object::{MAX_DEPTH, Map, Text, Value};
 
 /// More digits might not fit in 64 bits.
 const MOST_DIGITS: usize = 18;
 
 pub(super) fn read(json: &str, spans: &mut Spans) -> Option<Value> {
-    let mut reader = Reader { json, at: 0, open: Builder::new(), spans };
-    let value = reader.value()?;
-    reader.next_token().is_none().then_some(value)
+    let mut reader =
+        Reader { json, built: Vec::with_capacity(20), members: Vec::with_capacity(24), depth: 0, spans };
+    let (value, end) = reader.value(0)?;
+    reader.token(end).is_none().then(|| take(value, &mut reader.built))
+}
+
+/// A key or a value whose container is still open. Moving a `Text` stalls the processor, so a string stays in the
+/// source until its place is known.
+#[derive(Clone, Copy)]
+enum Part<'a> {
+    Plain(&'a str),
+    /// An index of `Reader::built`.
+    Built(usize),
+}
+
+#[derive(Clone, Copy)]
+struct Member<'a> {
+    /// The key's first bytes, which mostly settle the order.
+    prefix: u64,
+    key: Part<'a>,
+    value: Part<'a>,
+}
+
+/// Each method takes a position in the text, and gives the position after what it has read.
+struct Reader<'a> {
+    json: &'a str,
+    /// The children of every open container, so that each is allocated once, at its final size.
+    built: Vec<Value>,
+    members: Vec<Member<'a>>,
+    depth: usize,
+    spans: &'a mut Spans,
 }
 
 #[inline(always)]
@@ -21,145 +49,161 @@ fn text(string: &str) -> Text {
     if string.len() <= Text::INLINE_CAP { Text::new_inline(string) } else { Text::new(string) }
 }
 
-struct Reader<'a> {
-    json: &'a str,
-    at: usize,
-    open: Builder,
-    spans: &'a mut Spans,
+#[inline(always)]
+fn take(part: Part, built: &mut [Value]) -> Value {
+    match part {
+        Part::Plain(string) => Value::String(text(string)),
+        Part::Built(index) => built.get_mut(index).map(std::mem::take).unwrap_or_default(),
+    }
+}
+
+#[inline(always)]
+fn spelling<'a>(key: Part<'a>, built: &'a [Value]) -> &'a str {
+    match key {
+        Part::Plain(string) => string,
+        Part::Built(index) => built.get(index).map_or("", Value::text),
+    }
+}
+
+#[inline(always)]
+fn prefix(key: &str) -> u64 {
+    let short = || key.bytes().rev().fold(0, |prefix, byte| prefix >> 8 | u64::from(byte) << 56);
+    key.as_bytes().first_chunk().map_or_else(short, |bytes| u64::from_be_bytes(*bytes))
 }
 
 impl<'a> Reader<'a> {
-    fn rest(&self) -> &'a [u8] {
-        self.json.as_bytes().get(self.at..).unwrap_or_default()
-    }
-
-    /// Takes the first byte after any white space.
-    #[inline]
-    fn next_token(&mut self) -> Option<u8> {
-        loop {
-            let byte = *self.json.as_bytes().get(self.at)?;
-            self.at += 1;
-            if byte > b' ' || !matches!(byte, b' ' | b'\n' | b'\r' | b'\t') {
-                return Some(byte);
-            }
-        }
-    }
-
-    fn value(&mut self) -> Option<Value> {
-        let first = self.next_token()?;
-        self.value_from(first)
-    }
-
+    /// The first byte after any white space.
     #[inline(always)]
-    fn value_from(&mut self, first: u8) -> Option<Value> {
-        match first {
-            b'"' => self.string().map(|string| Value::String(text(&string))),
-            b'{' | b'[' => self.container(first),
-            b't' => self.word(b"rue", true.into()),
-            b'f' => self.word(b"alse", false.into()),
-            b'n' => self.word(b"ull", Value::Null),
-            _ => self.number(),
-        }
-    }
-
-    fn word(&mut self, ending: &[u8], value: Value) -> Option<Value> {
-        let is_there = self.rest().starts_with(ending);
-        self.at += ending.len();
-        is_there.then_some(value)
-    }
-
-    fn number(&mut self) -> Option<Value> {
-        let start = self.at - 1;
-        self.at += self
-            .rest()
-            .iter()
-            .take_while(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'e' | b'E' | b'+' | b'-'))
-            .count();
-        let text = self.json.get(start..self.at)?;
-        match text.as_bytes() {
-            [b'0'] => Some(Value::Int(0)),
-            [b'1'..=b'9', ..]
-                if text.len() <= MOST_DIGITS
-                    && let Ok(number) = text.parse() =>
-            {
-                Some(Value::Int(number))
-            }
-            _ => serde_json::from_str::<serde_json::Number>(text)
-                .ok()
-                .map(|number| serde_json::Value::from(number).into()),
-        }
-    }
-
-    #[inline(always)]
-    fn string(&mut self) -> Option<Cow<'a, str>> {
-        let start = self.at;
-        self.at += plain_length(self.rest()) + 1;
-        match self.json.as_bytes().get(self.at - 1)? {
-            b'"' => self.json.get(start..self.at - 1).map(Cow::Borrowed),
-            _ => self.escaped_string(start - 1).map(Cow::Owned),
+    fn token(&self, at: usize) -> Option<(u8, usize)> {
+        match *self.json.as_bytes().get(at)? {
+            ..=b' ' => self.token_after_space(at),
+            byte => Some((byte, at + 1)),
         }
     }
 
     #[cold]
-    fn escaped_string(&mut self, quote: usize) -> Option<String> {
-        let mut strings = serde_json::Deserializer::from_str(self.json.get(quote..)?).into_iter();
-        let text = strings.next()?.ok();
-        self.at = quote + strings.byte_offset();
-        text
+    fn token_after_space(&self, at: usize) -> Option<(u8, usize)> {
+        let mut bytes = self.json.as_bytes().get(at..)?.iter().copied().zip(at + 1..);
+        bytes.find(|(byte, _)| !matches!(byte, b' ' | b'\n' | b'\r' | b'\t'))
     }
 
-    /// Reads each item or member with `read`, which gets its first byte.
-    #[inline]
-    fn contents(&mut self, end: u8, mut read: impl FnMut(&mut Self, u8) -> Option<()>) -> Option<()> {
-        self.open.depth += 1;
-        let mut first = self.next_token().filter(|_| self.open.depth <= MAX_DEPTH)?;
-        if first != end {
-            loop {
-                read(self, first)?;
-                match self.next_token()? {
-                    b',' => first = self.next_token()?,
-                    other if other == end => break,
-                    _ => return None,
-                }
-            }
+    #[inline(always)]
+    fn value(&mut self, at: usize) -> Option<(Part<'a>, usize)> {
+        let built = Part::Built(self.built.len());
+        match self.token(at)? {
+            (b'"', at) => self.string(at),
+            (b'{', at) => Some((built, self.object(at)?)),
+            (b'[', at) => Some((built, self.array(at)?)),
+            (_, at) => Some((built, self.scalar(at - 1)?)),
         }
-        self.open.depth -= 1;
-        Some(())
     }
 
-    fn container(&mut self, bracket: u8) -> Option<Value> {
-        let start = self.at - 1;
-        let value = if bracket == b'{' { self.object() } else { self.array() }?;
-        self.spans.note(&value, start..self.at);
-        Some(value)
-    }
-
-    fn array(&mut self) -> Option<Value> {
-        let start = self.open.items.len();
-        self.contents(b']', |reader, first| {
-            reader.value_from(first).map(|item| reader.open.items.push(item))
-        })?;
-        Some(self.open.close_list(start))
-    }
-
-    fn object(&mut self) -> Option<Value> {
-        let start = self.open.members.len();
-        self.contents(b'}', |reader, first| {
-            let key = if first == b'"' { reader.string()? } else { return None };
-            reader.next_token().filter(|colon| *colon == b':')?;
-            // Moving a text that was just written stalls the processor, so each is made where it is to stay.
-            match reader.next_token()? {
-                b'"' => {
-                    let string = reader.string()?;
-                    reader.open.members.push((text(&key), Value::String(text(&string))));
-                }
-                first => {
-                    let value = reader.value_from(first)?;
-                    reader.open.members.push((text(&key), value));
-                }
+    fn scalar(&mut self, start: usize) -> Option<usize> {
+        let rest = self.json.as_bytes().get(start..)?;
+        let (value, length) = match rest {
+            [b't', b'r', b'u', b'e', ..] => (true.into(), 4),
+            [b'f', b'a', b'l', b's', b'e', ..] => (false.into(), 5),
+            [b'n', b'u', b'l', b'l', ..] => (Value::Null, 4),
+            _ => {
+                let is_numeric = |byte: &&u8| matches!(byte, b'0'..=b'9' | b'.' | b'e' | b'E' | b'+' | b'-');
+                let length = rest.iter().take_while(is_numeric).count();
+                (number(rest.get(..length)?)?, length)
             }
-            Some(())
+        };
+        self.built.push(value);
+        Some(start + length)
+    }
+
+    #[inline(always)]
+    fn string(&mut self, start: usize) -> Option<(Part<'a>, usize)> {
+        let end = end_of_plain(self.json.as_bytes(), start);
+        match self.json.as_bytes().get(end)? {
+            b'"' => Some((Part::Plain(self.json.get(start..end)?), end + 1)),
+            _ => Some((Part::Built(self.built.len()), self.escaped_string(start - 1)?)),
+        }
+    }
+
+    #[cold]
+    fn escaped_string(&mut self, quote: usize) -> Option<usize> {
+        let mut strings = serde_json::Deserializer::from_str(self.json.get(quote..)?).into_iter();
+        self.built.push(Value::String(strings.next()?.ok()?));
+        Some(quote + strings.byte_offset())
+    }
+
+    /// Reads each item or member with `read`, and then the bracket that closes them.
+    #[inline(always)]
+    fn contents(
+        &mut self,
+        mut at: usize,
+        bracket: u8,
+        read: impl Fn(&mut Self, usize) -> Option<usize>,
+    ) -> Option<usize> {
+        self.depth += 1;
+        let (mut byte, mut end) = self.token(at).filter(|_| self.depth <= MAX_DEPTH)?;
+        while byte != bracket {
+            at = read(self, at)?;
+            (byte, end) = self.token(at).filter(|(byte, _)| *byte == b',' || *byte == bracket)?;
+            at = end;
+        }
+        self.depth -= 1;
+        Some(end)
+    }
+
+    fn array(&mut self, at: usize) -> Option<usize> {
+        let first = self.built.len();
+        let end = self.contents(at, b']', |reader, at| {
+            let (item, end) = reader.value(at)?;
+            if let Part::Plain(string) = item {
+                reader.built.push(Value::String(text(string)));
+            }
+            Some(end)
         })?;
-        self.open.close_map(start).ok()
+        let list = Value::List(self.built.drain(first..).collect());
+        self.spans.note(self.built.push_mut(list), at - 1..end);
+        Some(end)
+    }
+
+    fn object(&mut self, at: usize) -> Option<usize> {
+        let (first_built, first_member) = (self.built.len(), self.members.len());
+        let end = self.contents(at, b'}', |reader, at| {
+            let (b'"', at) = reader.token(at)? else { return None };
+            let (key, at) = reader.string(at)?;
+            let (b':', at) = reader.token(at)? else { return None };
+            let (value, end) = reader.value(at)?;
+            reader.members.push(Member { prefix: prefix(spelling(key, &reader.built)), key, value });
+            Some(end)
+        })?;
+        let map = close(self.members.get_mut(first_member..)?, &mut self.built)?;
+        self.members.truncate(first_member);
+        // What is left of these is null, but for a key that had escapes.
+        self.built.truncate(first_built);
+        self.spans.note(self.built.push_mut(Value::Map(map)), at - 1..end);
+        Some(end)
+    }
+}
+
+/// None if a key repeats.
+#[inline(never)]
+fn close(members: &mut [Member], built: &mut [Value]) -> Option<Map> {
+    let order = |a: &Member, b: &Member| {
+        a.prefix.cmp(&b.prefix).then_with(|| spelling(a.key, built).cmp(spelling(b.key, built)))
+    };
+    members.sort_unstable_by(order);
+    if members.array_windows().any(|[a, b]| order(a, b).is_eq()) {
+        return None;
+    }
+    let entries = members.iter().map(|member| (text(spelling(member.key, built)), take(member.value, built)));
+    let entries = entries.collect();
+    Some(Map::from_hashed(entries, members.iter().map(|member| key_hash(spelling(member.key, built)))))
+}
+
+#[inline]
+fn number(text: &[u8]) -> Option<Value> {
+    match text {
+        [b'0'] => Some(Value::Int(0)),
+        [b'1'..=b'9', ..] if text.len() <= MOST_DIGITS && text.iter().all(u8::is_ascii_digit) => {
+            Some(Value::Int(text.iter().fold(0, |number, digit| 10 * number + i64::from(digit - b'0'))))
+        }
+        _ => Some(serde_json::Value::Number(serde_json::from_slice(text).ok()?).into()),
     }
 }

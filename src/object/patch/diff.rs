@@ -104,7 +104,7 @@ impl<'a> Differ<'a> {
     }
 
     fn maps(&mut self, from: &'a Map, to: &'a Map) {
-        if std::ptr::eq(from.entries(), to.entries()) {
+        if from.is_shared_with(to) {
             return;
         }
         let (mut from, mut to) = (from.iter().peekable(), to.iter().peekable());

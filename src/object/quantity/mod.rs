@@ -74,6 +74,24 @@ impl Quantity {
         self.scaled_value(-3)
     }
 
+    /// The number in thousandths, if it is exactly that and fits in 64 bits, as nearly all do.
+    #[inline]
+    pub(crate) fn exact_milli(&self) -> Option<i64> {
+        self.narrow_digits_at(-3)
+    }
+
+    /// The same in units of `10^scale`.
+    #[inline]
+    fn narrow_digits_at(&self, scale: i64) -> Option<i64> {
+        let factor = match self.scale - scale {
+            0 => 1,
+            3 => 1_000,
+            6 => 1_000_000,
+            _ => return None,
+        };
+        i64::try_from(self.digits).ok()?.checked_mul(factor)
+    }
+
     fn scaled_value(&self, scale: i64) -> i64 {
         let digits = self.digits_at(scale).unwrap_or_default();
         let wraps = self.wide || matches!(self.scale - scale, 1 | 2 | 3 | 6 | 9);
@@ -141,8 +159,14 @@ impl Add for Quantity {
         if !wide && (self.is_zero() || other.is_zero()) {
             return Self { format, spelling, ..if other.is_zero() { self } else { other } };
         }
+        let finer = self.scale.min(other.scale);
+        if let (Some(a), Some(b)) = (self.narrow_digits_at(finer), other.narrow_digits_at(finer))
+            && let Some(sum) = a.checked_add(b)
+        {
+            return Self { digits: sum.into(), scale: finer, format, wide, spelling };
+        }
         let finest = self.places().max(other.places()).map_or(i64::MIN, |places| places - PRECISION);
-        let scale = self.scale.min(other.scale).max(finest);
+        let scale = finer.max(finest);
         let [a, b] = [self, other].map(|term| term.digits_at(scale).unwrap_or_default());
         let wide = wide || [a, b, a + b].iter().any(|n| i64::try_from(*n).is_err());
         Self { digits: a + b, scale, format, wide, spelling }
@@ -186,6 +210,9 @@ impl Mul<i64> for Quantity {
 impl Ord for Quantity {
     fn cmp(&self, other: &Self) -> Ordering {
         let scale = self.scale.min(other.scale);
+        if let (Some(a), Some(b)) = (self.narrow_digits_at(scale), other.narrow_digits_at(scale)) {
+            return a.cmp(&b);
+        }
         match (self.digits_at(scale), other.digits_at(scale)) {
             (Some(a), Some(b)) => a.cmp(&b),
             // Whichever overflows is the further from zero.

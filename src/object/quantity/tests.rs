@@ -23,6 +23,22 @@ fn prints_as_kubernetes_does() {
 }
 
 #[test]
+fn the_short_way_reads_the_usual_forms_as_the_long_way_does() {
+    let mut usual = 0;
+    for text in (0..1100)
+        .flat_map(|number| ["", "m", "Mi", "Gi", "i", "mm"].map(|suffix| format!("{number}{suffix}")))
+    {
+        let Some(short) = text::read_usual(&text) else { continue };
+        let long = text::read_any(&text).unwrap();
+        let parts = |it: Quantity| (it.digits, it.scale, it.format, it.wide, it.to_string());
+        assert_eq!(parts(short), parts(long));
+        assert_eq!(short.to_string(), text);
+        usual += 1;
+    }
+    assert_eq!(usual, 4 * 999);
+}
+
+#[test]
 fn names_what_is_wrong() {
     for text in ["", "1GB", "1 Gi", "1.2.3", "1é", "0x10", " 1"] {
         assert_eq!(text.parse::<Quantity>(), Err(QuantityError::Format), "{text}");

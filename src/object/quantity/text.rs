@@ -166,23 +166,48 @@ impl<'a> Parts<'a> {
     }
 }
 
+/// Reads the forms that nearly all quantities have, if they are canonical: `2`, `500m`, `64Mi` and `1Gi`.
+#[inline]
+pub(super) fn read_usual(text: &str) -> Option<Quantity> {
+    let (digits, format, scale, shift) = match text.as_bytes() {
+        [digits @ .., b'm'] => (digits, QuantityFormat::Decimal, -3, 0),
+        [digits @ .., b'M', b'i'] => (digits, QuantityFormat::Binary, 0, 20),
+        [digits @ .., b'G', b'i'] => (digits, QuantityFormat::Binary, 0, 30),
+        digits => (digits, QuantityFormat::Decimal, 0, 0),
+    };
+    let ([b'1'..=b'9', ..], ..=3) = (digits, digits.len()) else { return None };
+    let append =
+        |number: u64, digit: &u8| digit.is_ascii_digit().then(|| 10 * number + u64::from(digit - b'0'));
+    let number = digits.iter().try_fold(0, append)?;
+    Some(Quantity { digits: (number << shift).into(), scale, format, ..Quantity::default() })
+}
+
+pub(super) fn read_any(text: &str) -> Result<Quantity, QuantityError> {
+    let parts = Parts::of(text)?;
+    let size = match parts.narrow(text) {
+        Some(size) => size,
+        None if parts.has_digits => parts.wide(),
+        None => return Err(QuantityError::Number),
+    };
+    Ok(Quantity { digits: if parts.negative { -size.digits } else { size.digits }, ..size })
+}
+
 impl FromStr for Quantity {
     type Err = QuantityError;
 
     fn from_str(text: &str) -> Result<Self, QuantityError> {
-        let parts = Parts::of(text)?;
-        let size = match parts.narrow(text) {
-            Some(size) => size,
-            None if parts.has_digits => parts.wide(),
-            None => return Err(QuantityError::Number),
-        };
-        Ok(Self { digits: if parts.negative { -size.digits } else { size.digits }, ..size })
+        read_usual(text).map_or_else(|| read_any(text), Ok)
     }
 }
 
 impl Quantity {
     /// Reads a field of an object: a string, which may have spaces around it, a number, or `null` for zero.
+    #[inline]
     pub fn from_value(value: &Value) -> Result<Self, QuantityError> {
+        value.as_str().and_then(read_usual).map_or_else(|| Self::from_unusual(value), Ok)
+    }
+
+    fn from_unusual(value: &Value) -> Result<Self, QuantityError> {
         match value {
             Value::Null => Ok(Self::default()),
             Value::String(text) => text.parse().or_else(|_| text.trim().parse()),
@@ -195,6 +220,12 @@ impl Quantity {
             Value::Float(number) => format!("{number:e}").parse(),
             Value::Bool(_) | Value::List(_) | Value::Map(_) => Err(QuantityError::Format),
         }
+    }
+
+    /// Whether this text has one of the few canonical forms that are quick to tell.
+    #[inline]
+    pub(crate) fn is_usual(text: &str) -> bool {
+        read_usual(text).is_some()
     }
 
     /// Whether this text is a quantity that prints as itself, even after [`Self::round_up_to_milli`].

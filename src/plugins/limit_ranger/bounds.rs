@@ -16,12 +16,18 @@ pub(super) struct Asked {
 }
 
 /// Says how what is asked breaks a bound, as the end of a sentence.
-type Test = fn(Asked, Quantity) -> Option<String>;
+type Test = fn(&Asked, Quantity) -> Option<String>;
 
 impl Asked {
     /// The request, the limit and a bound in one unit, as Kubernetes compares them. What is absent is zero.
-    fn beside(self, bound: Quantity) -> [i64; 3] {
+    #[inline]
+    fn beside(&self, bound: Quantity) -> [i64; 3] {
         let amounts = [self.request.unwrap_or_default(), self.limit.unwrap_or_default(), bound];
+        if let [Some(request), Some(limit), Some(bound)] = amounts.each_ref().map(Quantity::exact_milli)
+            && request.max(limit).max(bound) <= MOST_IN_MILLI
+        {
+            return [request, limit, bound];
+        }
         let whole = amounts.map(|amount| amount.value());
         if whole.iter().all(|value| *value <= MOST_IN_MILLI) {
             amounts.map(|amount| amount.milli_value())
@@ -30,7 +36,7 @@ impl Asked {
         }
     }
 
-    fn below(self, minimum: Quantity) -> Option<String> {
+    fn below(&self, minimum: Quantity) -> Option<String> {
         let [request, limit, minimum] = self.beside(minimum);
         match (self.request, self.limit) {
             (None, _) => Some(absent("request")),
@@ -40,7 +46,7 @@ impl Asked {
         }
     }
 
-    fn above(self, maximum: Quantity) -> Option<String> {
+    fn above(&self, maximum: Quantity) -> Option<String> {
         let [request, limit, maximum] = self.beside(maximum);
         match (self.request, self.limit) {
             (_, None) => Some(absent("limit")),
@@ -50,13 +56,13 @@ impl Asked {
         }
     }
 
-    fn request_above(self, maximum: Quantity) -> Option<String> {
+    fn request_above(&self, maximum: Quantity) -> Option<String> {
         let Some(amount) = self.request else { return Some(absent("request")) };
         let [request, _, maximum] = self.beside(maximum);
         (request > maximum).then(|| found("request", amount))
     }
 
-    fn beyond_ratio(self, most: Quantity) -> Option<String> {
+    fn beyond_ratio(&self, most: Quantity) -> Option<String> {
         let ratio = match self.beside(most) {
             [0, ..] => return Some("no request is specified or request is 0".into()),
             [_, 0, _] => return Some("no limit is specified or limit is 0".into()),
@@ -118,7 +124,7 @@ impl Bounds {
             [("minimum", &self.minimums, Asked::below), ("maximum", &self.maximums, above)];
         for (end, bounds, breach) in ends {
             breaches.extend(bounds.iter().filter_map(|(name, bound)| {
-                let how = breach(asked(name), *bound)?;
+                let how = breach(&asked(name), *bound)?;
                 Some(format!("{end} {name} usage per {} is {bound}{how}", self.subject))
             }));
         }

@@ -48,38 +48,36 @@ impl LimitRange {
     pub(super) fn apply_defaults(&self, pod: &mut Value, growth: &mut Growth) -> Result<(), Outgrown> {
         let sides =
             [("requests", "request", &self.default_requests), ("limits", "limit", &self.default_limits)];
-        let mut notes = Vec::new();
-        for (list, role) in [("containers", "container"), ("initContainers", "init container")] {
-            for index in 0..pod["spec"][list].items().len() {
+        let mut notes = String::new();
+        for (list, role) in [("containers", " for container "), ("initContainers", " for init container ")] {
+            let mut filled = Vec::new();
+            for (index, container) in pod["spec"][list].items().iter().enumerate() {
                 for (side, noun, defaults) in sides {
-                    let Some(container) = pod["spec"][list].items().get(index) else { continue };
                     let given = &container["resources"][side];
-                    let missing = defaults.iter().filter(|(name, _)| given.member(name).is_none());
-                    let names: Vec<&str> = missing.map(|(name, _)| name.as_str()).collect();
-                    if names.is_empty() {
+                    let mut missing =
+                        defaults.iter().filter(|(name, _)| given.member(name).is_none()).peekable();
+                    if missing.peek().is_none() {
                         continue;
                     }
-                    // A name stands in the container, with an amount, and in the annotation.
-                    growth.spend(names.iter().map(|name| 2 * name.len() + r#""":"0","#.len()).sum())?;
-                    notes.push(format!(
-                        "{} {noun} for {role} {}",
-                        names.join(", "),
-                        container["name"].text()
-                    ));
-                    let merged: Map = defaults
-                        .iter()
-                        .chain(given.members())
-                        .map(|(name, amount)| (name.clone(), amount.clone()))
-                        .collect();
-                    if let Some(container) = containers_mut(&mut pod["spec"], list).get_mut(index) {
-                        container["resources"][side] = merged.into();
+                    let mut separator = if notes.is_empty() { "LimitRanger plugin set: " } else { "; " };
+                    for (name, _) in missing {
+                        // A name stands in the container, with an amount, and in the annotation.
+                        growth.spend(2 * name.len() + r#""":"0","#.len())?;
+                        notes.extend([std::mem::replace(&mut separator, ", "), name]);
                     }
+                    notes.extend([" ", noun, role, container["name"].text()]);
+                    let merged = defaults.iter().chain(given.members());
+                    filled.push((index, side, merged.map(|(name, it)| (name.clone(), it.clone())).collect()));
+                }
+            }
+            for (index, side, merged) in filled {
+                if let Some(container) = containers_mut(&mut pod["spec"], list).get_mut(index) {
+                    container["resources"][side] = Value::Map(merged);
                 }
             }
         }
         if !notes.is_empty() {
-            pod["metadata"]["annotations"][ANNOTATION] =
-                format!("LimitRanger plugin set: {}", notes.join("; ")).into();
+            pod["metadata"]["annotations"][ANNOTATION] = notes.into();
         }
         Ok(())
     }
@@ -93,10 +91,10 @@ impl LimitRange {
         for bounds in &self.items {
             if bounds.subject == CONTAINER {
                 for container in spec["containers"].items().iter().chain(spec["initContainers"].items()) {
-                    let [requests, limits] = ["requests", "limits"]
-                        .map(|side| Vec::from_iter(amounts(&container["resources"][side])));
+                    let resources = &container["resources"];
+                    let (requests, limits) = (&resources["requests"], &resources["limits"]);
                     let asked =
-                        |name: &Text| Asked { request: among(&requests, name), limit: among(&limits, name) };
+                        |name: &Text| Asked { request: amount(requests, name), limit: amount(limits, name) };
                     if bytes < MAX_OBJECT_BYTES {
                         let new =
                             bounds.check(asked).into_iter().filter(|breach| said.insert(breach.clone()));
@@ -129,10 +127,6 @@ impl LimitRange {
         let for_claims = self.items.iter().filter(|bounds| bounds.subject == CLAIM);
         for_claims.flat_map(|bounds| bounds.check_requests(requested)).collect()
     }
-}
-
-fn among(amounts: &[(&Text, Quantity)], name: &Text) -> Option<Quantity> {
-    amounts.iter().find(|(stated, _)| *stated == name).map(|(_, amount)| *amount)
 }
 
 fn amount(list: &Value, name: &str) -> Option<Quantity> {

@@ -1,7 +1,7 @@
 //! One rule: operations on resources, with wildcards.
 
 use crate::admission::Operation;
-use crate::object::map::same_key;
+use crate::object::key::same_key;
 use crate::object::{GroupVersionResource, Text, Value};
 
 #[derive(Debug)]
@@ -17,6 +17,7 @@ pub(super) struct Rule {
     cluster_scoped: bool,
 }
 
+#[inline]
 fn fits(pattern: &str, text: &str) -> bool {
     same_key(pattern, text) || pattern == "*"
 }
