@@ -45,6 +45,8 @@ pub struct Context {
     pub(crate) pending_charge: Option<PendingCharge>,
     /// Whether the name that validators see was made up for them.
     pub(crate) is_name_generated: bool,
+    /// When the metrics last read the clock.
+    pub(crate) last_timed: Option<std::time::Instant>,
     /// None unless they are asked for.
     pub(super) policy_runs: Option<Vec<super::PolicyRun>>,
 }
@@ -74,6 +76,7 @@ impl Context {
             charges: Vec::new(),
             pending_charge: None,
             is_name_generated: false,
+            last_timed: None,
             policy_runs: ask.policy_runs.then(Vec::new),
         }
     }

@@ -1,17 +1,30 @@
 //! What is probably a slip in a policy that the API would take: a field or a resource that does not exist.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::expressions::{Age, typed_environment};
-use super::{ApiType, Catalog, Release};
-use crate::cel::{CompileError, Environment, Form, Program, ResultType, Variables};
+use super::{ApiType, Catalog};
+use crate::cel::{
+    CompileError, DeclType, Environment, Form, Program, ResultType, Variables, compile_together,
+};
 use crate::object::{GroupVersionKind, Value, quote};
 
 /// Kubernetes checks a policy against no more kinds.
 const MOST_KINDS: usize = 10;
 
+/// The CEL types of the kinds that policies have named so far. A Pod's takes longer to make than a policy to check.
+#[derive(Default)]
+pub(crate) struct DeclaredTypes(BTreeMap<GroupVersionKind, Option<Arc<DeclType>>>);
+
+impl DeclaredTypes {
+    fn of(&mut self, api_type: &ApiType) -> Option<Arc<DeclType>> {
+        self.0.entry(api_type.kind.clone()).or_insert_with(|| api_type.declared_type()).clone()
+    }
+}
+
 /// The warnings for a validating or a mutating policy, each of one line.
-pub(crate) fn lint_policy(policy: &Value, catalog: &Catalog, release: &Release) -> Vec<String> {
+pub(crate) fn lint_policy(policy: &Value, catalog: &Catalog, types: &mut DeclaredTypes) -> Vec<String> {
     let spec = &policy["spec"];
     let mut warnings = Vec::new();
     for list in ["resourceRules", "excludeResourceRules"] {
@@ -23,7 +36,7 @@ pub(crate) fn lint_policy(policy: &Value, catalog: &Catalog, release: &Release) 
             );
         }
     }
-    warnings.extend(type_check(spec, catalog, release));
+    warnings.extend(compile_together(|| type_check(spec, catalog, types)));
     warnings
 }
 
@@ -90,16 +103,16 @@ fn matched_kinds<'c>(spec: &Value, catalog: &'c Catalog) -> BTreeMap<&'c GroupVe
 
 /// Like `status.typeChecking`, it reports a validation for each kind that it does not fit. That leaves out the other
 /// expressions, which often pick a branch by kind, so these are reported only if they fit no kind.
-fn type_check(spec: &Value, catalog: &Catalog, release: &Release) -> Vec<String> {
+fn type_check(spec: &Value, catalog: &Catalog, types: &mut DeclaredTypes) -> Vec<String> {
     let params = spec["paramKind"].as_map().map(|_| {
         let known = catalog.by_kind(&GroupVersionKind::of(&spec["paramKind"]));
-        known.and_then(ApiType::declared_type).unwrap_or_else(|| Form::Dyn.declared())
+        known.and_then(|known| types.of(known)).unwrap_or_else(|| Form::Dyn.declared())
     });
     let kinds = matched_kinds(spec, catalog);
     let mut by_path: BTreeMap<ExpressionPath, Vec<String>> = BTreeMap::new();
     for (kind, api_type) in &kinds {
-        let Some(object) = api_type.declared_type() else { continue };
-        let environment = typed_environment(release.libraries(Age::Stored), object, params.clone());
+        let Some(object) = types.of(api_type) else { continue };
+        let environment = typed_environment(catalog.release().libraries(Age::Stored), object, params.clone());
         for (place, error) in errors(spec, &Environment { variables: true, ..environment.with_patch_types() })
         {
             let CompileError::Invalid(issues) = error else { continue };

@@ -16,7 +16,7 @@ mod strategy;
 mod validation;
 
 pub(crate) use expressions::Age;
-pub(crate) use lint::lint_policy;
+pub(crate) use lint::{DeclaredTypes, lint_policy};
 pub(crate) use prepare::{generate_name, is_best_effort};
 pub(crate) use release::{Behaviour, PerRelease, Release, ServerVersion};
 pub use release::{KubernetesVersion, UnknownVersion};

@@ -44,6 +44,7 @@ mod tests;
 mod types;
 mod value;
 
+pub(crate) use compile::compile_together;
 pub(crate) use decl_type::{DeclType, Form, ListType, is_identifier};
 pub(crate) use environment::{Document, Environment, Libraries, Reading};
 pub(crate) use error::{CompileError, EvalError, FailureKind};

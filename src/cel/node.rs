@@ -8,6 +8,7 @@ use super::library::Dispatch;
 use super::types::Type;
 use super::value::{Dict, Val};
 use crate::object::Text;
+use crate::object::key::HashedKey;
 
 /// An expression that is ready to run.
 #[derive(Debug)]
@@ -53,6 +54,7 @@ pub(super) enum Node {
         decisive: bool,
         terms: Vec<Node>,
     },
+    Not(Box<Node>),
     Equal {
         negated: bool,
         operands: Box<[Node; 2]>,
@@ -127,7 +129,7 @@ pub(super) struct Step {
 
 #[derive(Debug)]
 pub(super) enum StepKey {
-    Field(Box<str>),
+    Field(HashedKey),
     Computed(Node),
 }
 
@@ -167,6 +169,12 @@ pub(super) enum LoopKind {
     MapValues,
     /// The body gives a map of new entries.
     MapEntries,
+}
+
+impl Loop {
+    pub(super) fn is_quantifier(&self) -> bool {
+        matches!(self.kind, LoopKind::All | LoopKind::Exists)
+    }
 }
 
 impl Path {

@@ -10,6 +10,7 @@ use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::DropGuard;
 
 use super::chains::{Chains, Phases};
+use super::entry::Entered;
 use super::served::Served;
 use super::validation::findings_of;
 use super::{Validation, context, entry};
@@ -88,7 +89,9 @@ impl Engine {
         request: Attributes,
         ask: Ask,
     ) -> Result<Decision, Undecided> {
-        let run = AssertUnwindSafe(self.run(store, request, ask)).catch_unwind();
+        // Pinned at once, since each wrapper would otherwise hold and copy all of it.
+        let run = pin!(self.run(store, request, ask));
+        let run = AssertUnwindSafe(run).catch_unwind();
         let outcome = match ask.deadline {
             Some(deadline) => timeout_at(deadline, run).await.map_err(|_| Undecided::DeadlineExceeded)?,
             None => run.await,
@@ -98,7 +101,8 @@ impl Engine {
 
     async fn run(&self, store: Arc<Store>, mut request: Attributes, ask: Ask) -> Result<Decision, Undecided> {
         let sent = request.object.clone();
-        let api_type = entry::complete(&mut request, &store.catalog(), ask.only)?;
+        let Entered { api_type, may_have_unknown_fields } =
+            entry::complete(&mut request, &store.catalog(), ask.only)?;
         let entered = request.object.clone();
         let ask = Ask { show_secret_messages: self.show_secret_messages, ..ask };
         let (store, warnings) = match request.context.as_mut_slice() {
@@ -114,7 +118,9 @@ impl Engine {
             if let Some(served) = &self.served {
                 verdict = Box::pin(served.check(self.validation, &self.state, &request, &mut context)).await;
             }
-            verdict = verdict.and_then(|()| self.validation.decode(&request, &sent, &mut context));
+            if verdict.is_ok() && may_have_unknown_fields {
+                verdict = self.validation.decode(&request, &sent, &mut context);
+            }
         }
         if verdict.is_ok() && ask.only != Some(Phase::Validate) {
             verdict = self.admit(&mut request, &mut context).await;

@@ -4,14 +4,22 @@ use crate::admission::{Attributes, Operation, Phase, Undecided};
 use crate::api::{ApiType, Catalog};
 use crate::object::{GroupVersionKind, Text, Value, new_uid};
 
-/// Leaves the request as kube-apiserver would hand it to its chain, and returns the object's type if it is known.
+/// What entry has learnt of a request.
+pub(super) struct Entered {
+    /// That of the object, if it is known.
+    pub(super) api_type: Option<ApiType>,
+    pub(super) may_have_unknown_fields: bool,
+}
+
+/// Leaves the request as kube-apiserver would hand it to its chain.
 pub(super) fn complete(
     request: &mut Attributes,
     catalog: &Catalog,
     only: Option<Phase>,
-) -> Result<Option<ApiType>, Undecided> {
+) -> Result<Entered, Undecided> {
     check_presence(request)?;
     let api_type = resolve_type(request, catalog)?;
+    let mut may_have_unknown_fields = false;
     for (field, object) in [("object", &mut request.object), ("old_object", &mut request.old_object)] {
         if object.is_null() {
             continue;
@@ -24,10 +32,11 @@ pub(super) fn complete(
         }
         check_metadata(field, object)?;
         if let Some(api_type) = api_type {
-            api_type.normalize(object).map_err(|error| match error.path.as_str() {
-                "" => Undecided::invalid(field, error.cause),
-                path => Undecided::invalid(format!("{field}.{path}"), error.cause),
-            })?;
+            may_have_unknown_fields |=
+                api_type.normalize_and_tell(object).map_err(|error| match error.path.as_str() {
+                    "" => Undecided::invalid(field, error.cause),
+                    path => Undecided::invalid(format!("{field}.{path}"), error.cause),
+                })?;
         }
     }
     resolve_name(request, only)?;
@@ -38,7 +47,7 @@ pub(super) fn complete(
     if request.uid.is_empty() {
         request.uid = new_uid();
     }
-    Ok(api_type.cloned())
+    Ok(Entered { api_type: api_type.cloned(), may_have_unknown_fields })
 }
 
 fn check_presence(request: &Attributes) -> Result<(), Undecided> {

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::kind::POLICY_FAMILIES;
 use super::{Kind, Store, Stored};
-use crate::api::lint_policy;
+use crate::api::{DeclaredTypes, lint_policy};
 
 /// Each warning, with its policy, for those policies in a store that are `wanted`.
 pub(crate) fn policy_warnings(
@@ -14,11 +14,12 @@ pub(crate) fn policy_warnings(
     wanted: impl Fn(&Kind, &Stored) -> bool,
 ) -> Vec<(Arc<Stored>, String)> {
     let mut warnings = Vec::new();
+    let mut types = DeclaredTypes::default();
     for (policies, bindings) in &POLICY_FAMILIES {
         let bindings = store.all(&bindings.key);
         let bound: HashSet<_> = bindings.iter().map(|binding| binding["spec"]["policyName"].text()).collect();
         for policy in store.all(&policies.key).into_iter().filter(|policy| wanted(policies, policy)) {
-            let mut found = lint_policy(&policy, &store.catalog(), store.release());
+            let mut found = lint_policy(&policy, &store.catalog(), &mut types);
             if !bound.contains(policy.name()) {
                 found.push("no binding names this policy, so it does nothing".into());
             }

@@ -1,5 +1,6 @@
 //! A front's call: its span, which continues the caller's trace, its duration and its log line.
 
+use std::pin::Pin;
 use std::sync::OnceLock;
 use std::time::Instant;
 
@@ -44,7 +45,7 @@ impl Call {
     pub(crate) async fn observe(
         &self,
         headers: &HeaderMap,
-        decide: impl Future<Output = Result<Decision, Undecided>>,
+        decide: Pin<&mut impl Future<Output = Result<Decision, Undecided>>>,
     ) -> Result<Decision, Undecided> {
         let mut timer = Timer { call: self, started: Instant::now(), result: "cancelled" };
         let span = tracing::trace_span!(
@@ -55,7 +56,6 @@ impl Call {
         let parent = headers
             .contains_key("traceparent")
             .then(|| TraceContextPropagator::new().extract(&HeaderExtractor(headers)));
-        let decide = std::pin::pin!(decide);
         let outcome = match parent {
             Some(parent) if span.set_parent(parent.clone()).is_err() => {
                 Either::Left(decide.with_context(parent))

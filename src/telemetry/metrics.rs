@@ -56,7 +56,10 @@ impl Durations {
                 self.controller.clone()
             }
         };
-        Arc::new(Timed { inner, series: Series { histogram, labels, bound: Default::default() } })
+        Arc::new(Timed {
+            inner,
+            series: Series { histogram, labels, is_phase: scope == Scope::Phase, bound: Default::default() },
+        })
     }
 }
 
@@ -73,14 +76,18 @@ impl Decorator for Durations {
 struct Series {
     histogram: Histogram<f64>,
     labels: Vec<KeyValue>,
+    is_phase: bool,
     /// By operation and rejection. Bound on first use, so that unused series are not exported.
     bound: [[OnceLock<BoundHistogram<f64>>; 2]; Operation::ALL.len()],
 }
 
 impl Series {
-    fn start(&self, request: &Attributes, context: &Context) -> Timer<'_> {
+    /// A plugin starts when the one before it ended, or with its phase. That halves the reads of the clock.
+    fn start(&self, request: &Attributes, context: &mut Context) -> Timer<'_> {
+        let started = context.last_timed.filter(|_| !self.is_phase).unwrap_or_else(Instant::now);
+        context.last_timed = Some(started);
         let denials = context.denials().len();
-        Timer { series: self, operation: request.operation, denials, started: Instant::now(), rejected: true }
+        Timer { series: self, operation: request.operation, denials, started, ended: None, rejected: true }
     }
 }
 
@@ -90,11 +97,14 @@ struct Timer<'a> {
     operation: Operation,
     denials: usize,
     started: Instant,
+    ended: Option<Instant>,
     rejected: bool,
 }
 
 impl Timer<'_> {
-    fn stop(mut self, verdict: Verdict, context: &Context) -> Verdict {
+    fn stop(mut self, verdict: Verdict, context: &mut Context) -> Verdict {
+        self.ended = Some(Instant::now());
+        context.last_timed = self.ended;
         self.rejected = verdict.is_err() || context.denials().len() > self.denials;
         verdict
     }
@@ -103,7 +113,7 @@ impl Timer<'_> {
 impl Drop for Timer<'_> {
     fn drop(&mut self) {
         let Self { series, operation, rejected, .. } = *self;
-        let elapsed = self.started.elapsed().as_secs_f64();
+        let elapsed = (self.ended.unwrap_or_else(Instant::now) - self.started).as_secs_f64();
         let bind = || {
             let rejected = KeyValue::new("rejected", if rejected { "true" } else { "false" });
             series.histogram.bind(

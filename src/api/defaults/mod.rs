@@ -22,10 +22,16 @@ use crate::object::{Map, Value};
 pub(super) type Rule = fn(&mut Value);
 
 /// The constant defaults of a type, as field and JSON, and its rule. `package` is such as `apps.v1`.
-pub(super) fn of_type(package: &str, name: &str, release: &Release) -> (Vec<constants::Field>, Option<Rule>) {
+pub(super) fn of_type(
+    package: &str,
+    name: &str,
+    release: &Release,
+    has_field: impl Fn(&str) -> bool,
+) -> (Vec<constants::Field>, Option<Rule>) {
     let (group, version) = package.split_once('.').unwrap_or((package, ""));
     let mut constants = constants::of_type(group, name).to_vec();
-    constants.extend(gated::constant(group, name, release));
+    // A gate can be older than its field, as VolumeLimitScaling is in 1.35.
+    constants.extend(gated::constant(group, name, release).filter(|(field, _)| has_field(field)));
     (constants, gated::rule(group, name, release).or_else(|| rule(group, version, name)))
 }
 

@@ -29,6 +29,7 @@ pub(crate) struct Release {
     types: OnceLock<BuiltInTypes>,
     catalog: OnceLock<Catalog>,
     disabled_fields: DisabledFields,
+    lacking_plugins: OnceLock<Vec<&'static str>>,
 }
 
 impl Release {
@@ -57,8 +58,14 @@ impl Release {
         }
         let disabled_fields =
             DisabledFields::new(|name| gates.enabled(name), |behaviour| behaviour.holds_in(version));
-        let release =
-            Self { version, gates, disabled_fields, types: OnceLock::new(), catalog: OnceLock::new() };
+        let release = Self {
+            version,
+            gates,
+            disabled_fields,
+            types: OnceLock::new(),
+            catalog: OnceLock::new(),
+            lacking_plugins: OnceLock::new(),
+        };
         let release = Box::leak(Box::new(release));
         made.push(release);
         release
@@ -99,9 +106,14 @@ impl Release {
 
     /// Whether this is the name of a plugin that only other releases have.
     pub(crate) fn lacks_plugin(&self, name: &str) -> bool {
-        let is_named = |line: &str| line.split(' ').next() == Some(name);
-        Generated::Plugins.changes(KubernetesVersion::LATEST).any(is_named)
-            && !self.table(Generated::Plugins).into_iter().any(is_named)
+        let find = || {
+            let name_of = |line: &'static str| line.split(' ').next().unwrap_or_default();
+            let own: Vec<_> = self.table(Generated::Plugins).into_iter().map(name_of).collect();
+            let all =
+                Generated::Plugins.changes(KubernetesVersion::LATEST).filter(|line| !line.starts_with("- "));
+            all.map(name_of).filter(|name| !own.contains(name)).collect()
+        };
+        self.lacking_plugins.get_or_init(find).contains(&name)
     }
 
     /// The roles and bindings that kube-apiserver creates for itself, a block each.

@@ -101,13 +101,25 @@ impl ApiType {
     /// A built-in kind keeps the fields that the table does not know; a custom resource is pruned.
     /// On an error the object is left as it was.
     pub(crate) fn normalize(&self, object: &mut Value) -> Result<(), FieldError> {
+        self.normalize_and_tell(object).map(drop)
+    }
+
+    /// The same, and tells whether [`Self::unknown_fields`] could find anything in the object as it was.
+    pub(crate) fn normalize_and_tell(&self, object: &mut Value) -> Result<bool, FieldError> {
+        let mut may_have_unknown = self.is_custom();
         let rewritten = match &self.schema {
             _ if object.as_map().is_none() => Err(FieldError::expected("an object", object)),
-            Schema::BuiltIn(shape) => normalize(shape, object),
+            Schema::BuiltIn(shape) => {
+                let keep_unknown = &mut |_, _: &_| {
+                    may_have_unknown = true;
+                    true
+                };
+                Normalizer { keep_unknown, defaults: true, growth: Growth::new() }.value(shape, object)
+            }
             Schema::Custom(version) => version.root.rewrite(object, Pass::Decode, &mut Growth::new()),
         };
         self.finish(object, rewritten?);
-        Ok(())
+        Ok(may_have_unknown)
     }
 
     /// Normalises an object that a webhook or a policy has patched.

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::CustomResource;
 use super::api_type::{ApiType, Schema};
-use super::table::{Shape, Table};
+use super::table::Table;
 use crate::api::Release;
 use crate::api::release::Generated;
 use crate::object::{GroupVersionKind, GroupVersionResource, Text};
@@ -14,7 +14,7 @@ use crate::object::{GroupVersionKind, GroupVersionResource, Text};
 /// The types of one release.
 pub(in crate::api) struct BuiltInTypes {
     index: Index,
-    pub(super) object_meta: &'static Shape,
+    pub(super) table: &'static Table,
 }
 
 impl BuiltInTypes {
@@ -47,7 +47,7 @@ impl BuiltInTypes {
                 index.add("", stable);
             }
         }
-        Self { index, object_meta: &table.object_meta }
+        Self { index, table }
     }
 }
 

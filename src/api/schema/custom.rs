@@ -44,7 +44,7 @@ impl CustomResource {
             let root = Structural::root(
                 &version["schema"]["openAPIV3Schema"],
                 spec["preserveUnknownFields"].is_true(),
-                release.types().object_meta,
+                &release.types().table.object_meta,
             )
             .map_err(|error| locate(error.in_member("schema.openAPIV3Schema")))?;
             let api_type = ApiType {

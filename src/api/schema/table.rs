@@ -14,6 +14,7 @@ use crate::object::{GroupVersionKind, GroupVersionResource, Text, Value};
 pub(super) struct Table {
     pub(super) kinds: Vec<Kind>,
     pub(super) object_meta: Shape,
+    pub(super) ids: Ids,
 }
 
 /// A kind, and the endpoint that takes it; the resource's name is empty if there is none.
@@ -49,14 +50,29 @@ pub(super) enum Shape {
     SchemaOr(StructId, Box<Shape>),
 }
 
-/// Refers to a struct. Structs refer to each other, so all have their place before the first is parsed.
+/// Refers to a struct, which is parsed on first use: a process meets few of a release's thousand.
 #[derive(Clone, Copy)]
-pub(super) struct StructId(&'static OnceLock<Struct>);
+pub(super) struct StructId(&'static Place);
+
+struct Place {
+    block: &'static str,
+    release: &'static Release,
+    parsed: OnceLock<Box<Struct>>,
+}
 
 impl StructId {
-    #[expect(clippy::expect_used, reason = "the parser fills every place before it hands out the table")]
+    #[inline]
+    #[expect(
+        clippy::expect_used,
+        reason = "the tables are part of the binary, and a test parses every struct"
+    )]
     pub(super) fn get(self) -> &'static Struct {
-        self.0.get().expect("the struct is parsed")
+        let Place { block, release, parsed } = self.0;
+        parsed.get_or_init(|| {
+            Box::new(
+                Struct::parse(block, &release.types().table.ids, release).expect("the struct is well formed"),
+            )
+        })
     }
 }
 
@@ -162,22 +178,21 @@ impl Shape {
     }
 }
 
-type Ids = HashMap<&'static str, StructId>;
+pub(super) type Ids = HashMap<&'static str, StructId>;
 
 impl Table {
-    pub(super) fn parse(release: &Release) -> Option<Self> {
+    pub(super) fn parse(release: &'static Release) -> Option<Self> {
         let blocks = release.table(Generated::Schema);
-        let structs: Vec<_> = blocks.iter().filter_map(|block| block.strip_prefix("struct ")).collect();
-        let places: &'static [_] = structs.iter().map(|_| OnceLock::new()).collect::<Vec<_>>().leak();
-        let names = structs.iter().filter_map(|block| block.split_ascii_whitespace().next());
-        let ids: Ids = names.zip(places.iter().map(StructId)).collect();
-        for (block, place) in structs.iter().zip(places) {
-            place.set(Struct::parse(block, &ids, release)?).ok()?;
-        }
+        let structs = blocks.iter().filter_map(|block| block.strip_prefix("struct "));
+        let places = structs.map(|block| Place { block, release, parsed: OnceLock::new() });
+        let places: &'static [Place] = Box::leak(places.collect());
+        let name = |place: &Place| place.block.split_ascii_whitespace().next().unwrap_or_default();
+        let ids: Ids = places.iter().map(|place| (name(place), StructId(place))).collect();
         let kinds = blocks.iter().filter(|block| !block.starts_with("struct "));
         Some(Self {
             kinds: kinds.map(|line| Kind::parse(line, &ids)).collect::<Option<_>>()?,
             object_meta: Shape::parse("meta.v1.ObjectMeta", &ids)?,
+            ids,
         })
     }
 }
@@ -212,7 +227,8 @@ impl Struct {
         let (package, name) = full_name.rsplit_once('.')?;
         let mut fields: Vec<_> = lines.map(|line| Field::parse(line, ids)).collect::<Option<_>>()?;
         fields.sort_by_key(|field| field.name);
-        let (constants, rule) = defaults::of_type(package, name, release);
+        let (constants, rule) =
+            defaults::of_type(package, name, release, |name| fields.iter().any(|field| field.name == name));
         for (name, json) in constants {
             fields.iter_mut().find(|field| field.name == name)?.default = Some(Value::parse(json).ok()?);
         }

@@ -122,6 +122,18 @@ fn recorded_requests_are_what_their_authors_objects_normalise_to() {
 }
 
 #[test]
+fn every_struct_of_every_release_parses_whatever_the_gates() {
+    for version in KubernetesVersion::all() {
+        for on in [true, false] {
+            let release =
+                Release::new(version, &[format!("AllAlpha={on}"), format!("AllBeta={on}")]).unwrap();
+            let ids = &release.types().table.ids;
+            assert!(ids.len() > 500 && ids.iter().all(|(name, id)| id.get().name == *name));
+        }
+    }
+}
+
+#[test]
 fn generated_objects_of_every_kind_normalise_as_in_kube_apiserver() {
     let mut faults = Vec::new();
     for (release, recording) in recorded_objects("normalized.json") {

@@ -1,6 +1,6 @@
 //! Finds the fields of an object that its schema does not declare.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
 use foldhash::HashSet;
 
@@ -36,7 +36,7 @@ pub(super) type ByStruct = HashSet<(StructId, Text)>;
 
 pub(super) fn by_struct(root: Node, object: &Value) -> ByStruct {
     let mut found = ByStruct::default();
-    walk(root, object, &mut String::new(), &mut |owner, name, _| {
+    walk(root, object, &Path::Root, &mut |owner, name, _| {
         found.extend(owner.struct_id().map(|id| (id, name.clone())));
     });
     found
@@ -45,36 +45,50 @@ pub(super) fn by_struct(root: Node, object: &Value) -> ByStruct {
 pub(super) fn find(root: Node, object: &Value, except: &ByStruct) -> Vec<UnknownField> {
     let mut found = Vec::new();
     let mut bytes = 0;
-    walk(root, object, &mut String::new(), &mut |owner, name, path| {
+    walk(root, object, &Path::Root, &mut |owner, name, path| {
         if found.len() < MAX_REPORTED
             && bytes < MAX_REPORTED_BYTES
             && !owner.struct_id().is_some_and(|id| except.contains(&(id, name.clone())))
         {
+            let path = path.to_string();
             bytes += path.len();
-            found.push(UnknownField { path: path.to_owned(), nearest: nearest(owner, name) });
+            found.push(UnknownField { path, nearest: nearest(owner, name) });
         }
     });
     found
 }
 
-fn walk(node: Node, value: &Value, path: &mut String, report: &mut dyn FnMut(Node, &Text, &str)) {
+/// A chain on the stack, which is spelled out only for a field that is reported.
+enum Path<'a> {
+    Root,
+    Member(&'a Path<'a>, &'a str),
+    Item(&'a Path<'a>, usize),
+}
+
+impl fmt::Display for Path<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Root => Ok(()),
+            Self::Member(Self::Root, name) => out.write_str(name),
+            Self::Member(parent, name) => write!(out, "{parent}.{name}"),
+            Self::Item(parent, index) => write!(out, "{parent}[{index}]"),
+        }
+    }
+}
+
+fn walk(node: Node, value: &Value, path: &Path, report: &mut dyn FnMut(Node, &Text, &Path)) {
     // Go reads what is under a CRD's `items` or `additionalProperties` with a decoder that is never strict.
     if matches!(node, Node::Free | Node::BuiltIn(Shape::SchemaOr(..), _)) {
         return;
     }
-    let length = path.len();
     for (index, item) in value.items().iter().enumerate() {
-        _ = write!(path, "[{index}]");
-        walk(node.item(), item, path, report);
-        path.truncate(length);
+        walk(node.item(), item, &Path::Item(path, index), report);
     }
     for (name, member) in value.members() {
-        path.extend([if length == 0 { "" } else { "." }, name]);
         match node.member(name) {
-            Some(schema) => walk(schema, member, path, report),
-            None => report(node, name, path),
+            Some(schema) => walk(schema, member, &Path::Member(path, name), report),
+            None => report(node, name, &Path::Member(path, name)),
         }
-        path.truncate(length);
     }
 }
 

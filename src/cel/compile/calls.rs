@@ -199,7 +199,7 @@ impl Compiler<'_> {
             dispatch.stop_at_first_error();
         }
         if let Some(known) = arguments.iter().map(Node::known).collect::<Option<Vec<_>>>() {
-            let values: Vec<_> = known.iter().map(|(value, _)| (*value).clone()).collect();
+            let values: Vec<_> = known.iter().map(|(value, _)| *value).collect();
             let cost: u64 = known.iter().map(|(_, cost)| cost).sum();
             let is_conversion =
                 CONVERSIONS.contains(&name) && arguments.iter().all(|argument| argument.constant().is_some());
@@ -214,7 +214,11 @@ impl Compiler<'_> {
                 }
             }
         }
-        Node::Call(Box::new(Call { dispatch, arguments }))
+        match <[Node; 1]>::try_from(arguments) {
+            Ok([operand]) if name == operators::LOGICAL_NOT => Node::Not(Box::new(operand)),
+            Ok(arguments) => Node::Call(Box::new(Call { dispatch, arguments: arguments.into() })),
+            Err(arguments) => Node::Call(Box::new(Call { dispatch, arguments })),
+        }
     }
 }
 

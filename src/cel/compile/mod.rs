@@ -8,9 +8,11 @@ mod literals;
 mod macros;
 mod mistakes;
 mod names;
+mod stack;
 mod unify;
 
 use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use cel::IdedExpr;
@@ -19,6 +21,7 @@ use ecow::EcoString;
 
 use self::estimate::Checked;
 use self::mistakes::{Mistake, of_the_whole};
+pub(crate) use self::stack::compile_together;
 use self::unify::Unifier;
 use super::decl_type::DeclType;
 use super::environment::Environment;
@@ -33,8 +36,6 @@ const MAX_LENGTH: usize = 100_000;
 const MAX_PARSER_DEPTH: u16 = 250;
 /// The levels of all kinds together that the evaluator has stack for.
 pub(super) const MAX_NESTING: usize = 280;
-/// The parser takes much stack for each level. Only the pages that it touches become memory.
-const COMPILER_STACK: usize = 128 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {
@@ -66,12 +67,11 @@ pub(super) fn compile_leniently(
             "expression code point size exceeds limit: size: {length}, limit {MAX_LENGTH}"
         )));
     }
-    std::thread::scope(|threads| {
-        let thread = std::thread::Builder::new().name("cel-compile".into()).stack_size(COMPILER_STACK);
-        let started = thread.spawn_scoped(threads, || translate(source, environment, variables, purpose));
-        let thread = started.map_err(|error| of_the_whole(format!("cannot start the compiler: {error}")))?;
-        thread.join().unwrap_or_else(|_| Err(of_the_whole("Syntax error: the parser gave up".into())))
+    stack::with_stack(|| {
+        catch_unwind(AssertUnwindSafe(|| translate(source, environment, variables, purpose)))
     })
+    .map_err(|error| of_the_whole(format!("cannot start the compiler: {error}")))?
+    .unwrap_or_else(|_| Err(of_the_whole("Syntax error: the parser gave up".into())))
 }
 
 fn translate(

@@ -84,7 +84,7 @@ impl<'a> Blame<'_, 'a> {
             Node::Equal { operands, .. } | Node::Fallback { operands, .. } => {
                 operands.iter().for_each(|operand| self.node(operand));
             }
-            Node::InSet(operand, _) | Node::Ask(operand) => self.node(operand),
+            Node::Not(operand) | Node::InSet(operand, _) | Node::Ask(operand) => self.node(operand),
             Node::Bind(operands) | Node::MapOptional { operands, .. } => {
                 operands.iter().take(1).for_each(|operand| self.node(operand));
             }

@@ -20,6 +20,7 @@ impl<'a> Evaluation<'a> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn list(&mut self, entries: &'a [Entry<()>]) -> Outcome<'a> {
         self.meter.charge(NEW_LIST)?;
         let mut list = ListBuilder::default();
@@ -41,6 +42,7 @@ impl<'a> Evaluation<'a> {
         Ok(())
     }
 
+    #[inline(never)]
     pub(super) fn map(&mut self, entries: &'a [Entry<Node>]) -> Outcome<'a> {
         self.meter.charge(NEW_MAP)?;
         let mut dict = Dict::new();
@@ -51,6 +53,7 @@ impl<'a> Evaluation<'a> {
         Val::map(dict)
     }
 
+    #[inline(never)]
     pub(super) fn structure(&mut self, name: &'a str, entries: &'a [Entry<Text>]) -> Outcome<'a> {
         self.meter.charge(NEW_STRUCT)?;
         let mut fields = Dict::new();

@@ -12,7 +12,7 @@ use crate::cel::value::{Dict, Key, ListBuilder, Members, Outcome, Val};
 /// What a loop has gathered so far.
 #[derive(Default)]
 struct Gathered<'a> {
-    /// The elements that settle `all` or `exists`, or that count for `exists_one`.
+    /// The elements that count for `exists_one`.
     hits: usize,
     list: ListBuilder<'a>,
     dict: Dict<'a>,
@@ -20,6 +20,7 @@ struct Gathered<'a> {
 }
 
 impl<'a> Evaluation<'a> {
+    #[inline(never)]
     pub(super) fn bind(&mut self, [value, body]: &'a [Node; 2]) -> Outcome<'a> {
         // Kubernetes runs the body even if the value has failed, and that may end in a worse fault.
         let mut error = None;
@@ -33,67 +34,91 @@ impl<'a> Evaluation<'a> {
         }
     }
 
-    pub(super) fn comprehension(&mut self, plan: &'a Loop) -> Outcome<'a> {
-        let range = self.eval(&plan.range)?;
-        let mut gathered = Gathered::default();
-        if let Some(items) = range.as_list() {
-            for (index, item) in items.enumerate() {
-                let (first, second) = if plan.pairs { (index.into(), item) } else { (item, Val::Null) };
-                if !self.turn(plan, first, second, &mut gathered)? {
-                    break;
-                }
-            }
-        } else {
-            for (key, value) in range.as_map().ok_or_else(|| not_a_range(&range, plan.pairs))?.entries() {
-                if !self.turn(plan, key, value, &mut gathered)? {
-                    break;
-                }
-            }
-        }
-        self.meter.charge(if plan.kind == LoopKind::ExistsOne { 2 } else { 1 })?;
-        gathered.finish(plan.kind)
-    }
-
-    /// Visits one element, and says whether to go on.
-    #[inline]
-    fn turn(
+    /// Binds the variables to each element in turn, for as long as `turn` says to go on.
+    #[inline(always)]
+    fn for_each(
         &mut self,
         plan: &'a Loop,
-        first: Val<'a>,
-        second: Val<'a>,
-        gathered: &mut Gathered<'a>,
-    ) -> Result<bool, Fault> {
-        let is_quantifier = matches!(plan.kind, LoopKind::All | LoopKind::Exists);
-        if is_quantifier {
-            let condition = if plan.kind == LoopKind::All { 2 } else { 3 };
-            self.meter.charge(condition + u64::from(gathered.hits == 0))?;
-            if gathered.hits > 0 {
-                return Ok(false);
+        mut turn: impl FnMut(&mut Self) -> Result<bool, Fault>,
+    ) -> Result<(), Fault> {
+        let range = self.eval(&plan.range)?;
+        let Some(items) = range.as_list().filter(|_| !plan.pairs) else {
+            return self.for_each_pair(&range, plan.pairs, &mut turn);
+        };
+        for item in items {
+            self.locals.push(item);
+            let goes_on = turn(self);
+            self.locals.pop().into_iter().for_each(Val::discard);
+            if !goes_on? {
+                break;
             }
         }
-        let outer = self.locals.len();
-        self.locals.push(first);
-        if plan.pairs {
-            self.locals.push(second);
-        }
-        let result = if is_quantifier {
-            self.quantify(plan, gathered)
-        } else {
-            self.gather(plan, outer - self.frame, gathered)
-        };
-        self.locals.truncate(outer);
-        if let Err(fault) = result {
-            self.defer(fault, &mut gathered.error)?;
-        }
-        Ok(true)
+        range.discard();
+        Ok(())
     }
 
-    #[inline]
-    fn quantify(&mut self, plan: &'a Loop, gathered: &mut Gathered<'a>) -> Result<(), Fault> {
-        if self.test(&plan.body)? == (plan.kind == LoopKind::Exists) {
-            gathered.hits += 1;
+    /// The same for a map, or for a list whose indexes are wanted.
+    #[inline(never)]
+    fn for_each_pair(
+        &mut self,
+        range: &Val<'a>,
+        binds_both: bool,
+        turn: &mut dyn FnMut(&mut Self) -> Result<bool, Fault>,
+    ) -> Result<(), Fault> {
+        let (items, members) = (range.as_list(), range.as_map());
+        if items.is_none() && members.is_none() {
+            return Err(not_a_range(range, binds_both));
+        }
+        let items = items.into_iter().flatten().enumerate().map(|(index, item)| (index.into(), item));
+        let outer = self.locals.len();
+        for (first, second) in items.chain(members.into_iter().flat_map(Members::entries)) {
+            self.locals.push(first);
+            if binds_both {
+                self.locals.push(second);
+            }
+            let goes_on = turn(self);
+            self.locals.truncate(outer);
+            if !goes_on? {
+                break;
+            }
         }
         Ok(())
+    }
+
+    /// `all` or `exists`.
+    #[inline(never)]
+    pub(super) fn quantifier(&mut self, plan: &'a Loop) -> Result<bool, Fault> {
+        let decisive = plan.kind == LoopKind::Exists;
+        let condition = if decisive { 3 } else { 2 };
+        let (mut is_settled, mut error) = (false, None);
+        self.for_each(plan, |this| {
+            this.meter.charge(condition + u64::from(!is_settled))?;
+            if is_settled {
+                return Ok(false);
+            }
+            match this.test(&plan.body) {
+                Ok(value) => is_settled = value == decisive,
+                Err(fault) => this.defer(fault, &mut error)?,
+            }
+            Ok(true)
+        })?;
+        self.meter.charge(1)?;
+        if is_settled { Ok(decisive) } else { error.map_or(Ok(!decisive), Err) }
+    }
+
+    /// Any other.
+    #[inline(never)]
+    pub(super) fn comprehension(&mut self, plan: &'a Loop) -> Outcome<'a> {
+        let mut gathered = Gathered::default();
+        let slot = self.locals.len() - self.frame;
+        self.for_each(plan, |this| {
+            if let Err(fault) = this.gather(plan, slot, &mut gathered) {
+                this.defer(fault, &mut gathered.error)?;
+            }
+            Ok(true)
+        })?;
+        self.meter.charge(if plan.kind == LoopKind::ExistsOne { 2 } else { 1 })?;
+        gathered.finish(plan.kind)
     }
 
     fn gather(&mut self, plan: &'a Loop, slot: usize, gathered: &mut Gathered<'a>) -> Result<(), Fault> {
@@ -145,12 +170,10 @@ impl<'a> Evaluation<'a> {
 impl<'a> Gathered<'a> {
     fn finish(self, kind: LoopKind) -> Outcome<'a> {
         match (kind, self.error) {
-            (LoopKind::All | LoopKind::Exists, _) if self.hits > 0 => Ok(Val::Bool(kind == LoopKind::Exists)),
             (_, Some(error)) => Err(error),
-            (LoopKind::All | LoopKind::Exists, None) => Ok(Val::Bool(kind == LoopKind::All)),
-            (LoopKind::ExistsOne, None) => Ok(Val::Bool(self.hits == 1)),
             (LoopKind::List, None) => self.list.finish(),
             (LoopKind::MapValues | LoopKind::MapEntries, None) => Val::map(self.dict),
+            (LoopKind::All | LoopKind::Exists | LoopKind::ExistsOne, None) => Ok(Val::Bool(self.hits == 1)),
         }
     }
 }

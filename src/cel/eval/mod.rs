@@ -15,6 +15,7 @@ use super::meter::Meter;
 use super::node::{Call, Node, Variables};
 use super::pace::Pace;
 use super::program::Program;
+use super::result::ResultType;
 use super::value::export::export;
 use super::value::{Dict, Members, Opaque, Outcome, Val};
 use crate::object::Value;
@@ -55,8 +56,10 @@ impl<'a> Evaluation<'a> {
 
     /// Runs a program, and charges it and the variables that it computed to the budget.
     pub(crate) fn evaluate(&mut self, program: &'a Program) -> Result<Value, EvalError> {
-        let result =
-            self.run(&program.plan).and_then(|value| export(&value, program.result, &mut self.meter));
+        let result = match self.run(&program.plan) {
+            Ok(Val::Bool(value)) if program.result == ResultType::Bool => return Ok(value.into()),
+            outcome => outcome.and_then(|value| export(&value, program.result, &mut self.meter)),
+        };
         result.map_err(|fault| match *fault.0 {
             Cause::Leave(error) => error,
             _ => EvalError::Failed {
@@ -78,8 +81,7 @@ impl<'a> Evaluation<'a> {
             Node::Const(value) => Ok(value.borrowed()),
             Node::Folded(value, cost) => self.meter.charge(*cost).map(|()| value.borrowed()),
             Node::Path(path) => self.path(path),
-            Node::Logic { decisive, terms } => self.logic(*decisive, terms),
-            Node::Equal { negated, operands } => self.equal(*negated, operands),
+            Node::Logic { .. } | Node::Not(_) | Node::Equal { .. } => self.test(node).map(Val::Bool),
             Node::InSet(element, set) => self.in_set(element, set),
             Node::Call(call) => self.call(call),
             Node::Ask(question) => self.ask(question),
@@ -87,36 +89,60 @@ impl<'a> Evaluation<'a> {
             Node::List(entries) => self.list(entries),
             Node::Map(entries) => self.map(entries),
             Node::Struct(literal) => self.structure(&literal.0, &literal.1),
-            Node::Loop(comprehension) => self.comprehension(comprehension),
+            Node::Loop(plan) if plan.is_quantifier() => self.quantifier(plan).map(Val::Bool),
+            Node::Loop(plan) => self.comprehension(plan),
             Node::Bind(operands) => self.bind(operands),
             Node::MapOptional { wraps, operands } => self.map_optional(*wraps, operands),
         }
     }
 
+    /// Evaluates a condition. Most of a policy is these, and they need no `Val`.
     fn test(&mut self, node: &'a Node) -> Result<bool, Fault> {
-        match self.eval(node)? {
-            Val::Bool(value) => Ok(value),
-            _ => Err(Fault::no_overload()),
+        match node {
+            Node::Logic { decisive, terms } => self.logic(*decisive, terms),
+            Node::Not(operand) => self.not(operand),
+            Node::Equal { negated, operands } => self.equal(*negated, operands),
+            Node::Loop(plan) if plan.is_quantifier() => self.quantifier(plan),
+            Node::Path(path) if path.is_test => self.has(path),
+            _ => self.test_value(node),
         }
     }
 
+    #[inline(never)]
+    fn test_value(&mut self, node: &'a Node) -> Result<bool, Fault> {
+        truth(self.eval(node))
+    }
+
     /// Keeps the first error in `first`, unless the fault is one that nothing may absorb.
+    #[cold]
     fn defer(&mut self, fault: Fault, first: &mut Option<Fault>) -> Result<(), Fault> {
         first.get_or_insert(self.meter.absorb(fault)?);
         Ok(())
     }
 
-    fn logic(&mut self, decisive: bool, terms: &'a [Node]) -> Outcome<'a> {
+    #[inline(never)]
+    fn logic(&mut self, decisive: bool, terms: &'a [Node]) -> Result<bool, Fault> {
         let mut error = None;
         self.meter.work(terms.len() / 4)?;
         for term in terms {
             match self.test(term) {
-                Ok(value) if value == decisive => return Ok(Val::Bool(decisive)),
+                Ok(value) if value == decisive => return Ok(decisive),
                 Ok(_) => {}
                 Err(fault) => self.defer(fault, &mut error)?,
             }
         }
-        error.map_or(Ok(Val::Bool(!decisive)), Err)
+        error.map_or(Ok(!decisive), Err)
+    }
+
+    /// Like any call, it is charged even if its operand has failed.
+    #[inline(never)]
+    fn not(&mut self, operand: &'a Node) -> Result<bool, Fault> {
+        let result = match self.test(operand) {
+            Ok(value) => Ok(!value),
+            Err(fault) => Err(self.meter.absorb(fault)?),
+        };
+        self.meter.charge(1)?;
+        result
     }
 
     /// An operand's value. After an error Kubernetes may still evaluate and charge the rest, with a
@@ -129,13 +155,18 @@ impl<'a> Evaluation<'a> {
         }
     }
 
-    fn equal(&mut self, negated: bool, [left, right]: &'a [Node; 2]) -> Outcome<'a> {
+    #[inline(never)]
+    fn equal(&mut self, negated: bool, [left, right]: &'a [Node; 2]) -> Result<bool, Fault> {
         let mut error = None;
         let (left, right) = (self.operand(left, &mut error)?, self.operand(right, &mut error)?);
         self.meter.charge(cost::equality(&left, &right, negated))?;
-        error.map_or_else(|| equal(&left, &right, negated, &mut self.meter), Err)
+        let result = error.map_or_else(|| equal(&left, &right, negated, &mut self.meter), Err);
+        left.discard();
+        right.discard();
+        result
     }
 
+    #[inline(never)]
     fn in_set(&mut self, element: &'a Node, set: &'a Dict<'a>) -> Outcome<'a> {
         match self.eval(element)? {
             Val::Bytes(_) => {
@@ -146,22 +177,35 @@ impl<'a> Evaluation<'a> {
         }
     }
 
+    #[inline(never)]
     fn call(&mut self, call: &'a Call) -> Outcome<'a> {
+        let (first, second) = match call.arguments.as_slice() {
+            [only] => (only, None),
+            [first, second] => (first, Some(second)),
+            _ => return self.call_in_turn(call),
+        };
         let mut error = None;
-        match call.arguments.as_slice() {
-            [only] => {
-                let values = [self.operand(only, &mut error)?];
-                call.dispatch.invoke(&values, error, &mut self.meter)
+        let first = self.operand(first, &mut error)?;
+        let result = match second {
+            None => call.dispatch.invoke(&[&first], error, &mut self.meter),
+            Some(_) if let Some(error) = error.take_if(|_| !call.dispatch.is_eager()) => Err(error),
+            Some(second) if let Some((known, cost)) = second.known() => {
+                self.meter.charge(cost)?;
+                call.dispatch.invoke(&[&first, known], error, &mut self.meter)
             }
-            [first, second] if call.dispatch.is_eager() => {
-                let values = [self.operand(first, &mut error)?, self.operand(second, &mut error)?];
-                call.dispatch.invoke(&values, error, &mut self.meter)
+            Some(second) => {
+                let second = self.operand(second, &mut error)?;
+                let result = call.dispatch.invoke(&[&first, &second], error, &mut self.meter);
+                second.discard();
+                result
             }
-            _ => self.call_in_turn(call),
-        }
+        };
+        first.discard();
+        result
     }
 
     /// Stops at the first argument that fails; the call is then charged only if that was the last.
+    #[inline(never)]
     fn call_in_turn(&mut self, call: &'a Call) -> Outcome<'a> {
         let mut values: [Val; 4] = Default::default();
         let mut error = None;
@@ -171,9 +215,11 @@ impl<'a> Evaluation<'a> {
             }
             *value = self.operand(argument, &mut error)?;
         }
+        let values = values.each_ref();
         call.dispatch.invoke(values.get(..call.arguments.len()).unwrap_or_default(), error, &mut self.meter)
     }
 
+    #[inline(never)]
     fn ask(&mut self, question: &'a Node) -> Outcome<'a> {
         let Val::Opaque(opaque) = self.eval(question)? else { return Err(Fault::no_overload()) };
         let Opaque::Question(question) = &*opaque else { return Err(Fault::no_overload()) };
@@ -182,4 +228,12 @@ impl<'a> Evaluation<'a> {
             None => Err(Cause::Leave(EvalError::Unanswered(question.clone())).into()),
         }
     }
+}
+
+#[inline]
+fn truth(outcome: Outcome) -> Result<bool, Fault> {
+    let value = outcome?;
+    let Val::Bool(truth) = value else { return Err(Fault::no_overload()) };
+    value.discard();
+    Ok(truth)
 }

@@ -1,6 +1,6 @@
 //! Fields, indexes and optionals.
 
-use super::Evaluation;
+use super::{Evaluation, truth};
 use crate::cel::fault::Fault;
 use crate::cel::node::{Node, Path, Root, StepKey, TypedInput};
 use crate::cel::value::{Members, Opaque, Outcome, Val};
@@ -11,6 +11,15 @@ enum Found<'a> {
     Plain(Val<'a>),
     Present(Val<'a>),
     Absent,
+}
+
+/// How far the fields of a path lead in a document.
+struct Followed<'a> {
+    member: Option<&'a Value>,
+    /// With a step that found nothing.
+    taken: usize,
+    /// Whether one of those steps is.
+    is_optional: bool,
 }
 
 impl<'a> Found<'a> {
@@ -34,16 +43,34 @@ impl<'a> Found<'a> {
 }
 
 impl<'a> Evaluation<'a> {
+    #[inline(never)]
     pub(super) fn path(&mut self, path: &'a Path) -> Outcome<'a> {
-        if let Some((member, taken)) = self.follow(path).filter(|_| !path.is_optional()) {
-            match member {
-                _ if path.is_test && taken == path.steps.len() => {
-                    return self.settle(path, taken, member.is_some().into());
-                }
-                Some(member) => return self.settle(path, taken, member.into()),
-                None => {}
-            }
+        if path.is_test {
+            return self.has(path).map(Val::Bool);
         }
+        if let (Root::Local(slot), []) = (&path.root, path.steps.as_slice()) {
+            return self.meter.charge(path.cost).map(|()| self.local(*slot));
+        }
+        match self.follow(path) {
+            Some(Followed { member: Some(member), taken, is_optional: false }) => {
+                self.settle(path, taken).map(|()| member.into())
+            }
+            _ => self.any_path(path),
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn has(&mut self, path: &'a Path) -> Result<bool, Fault> {
+        match self.follow(path) {
+            Some(Followed { member, taken, is_optional: false }) if taken == path.steps.len() => {
+                self.settle(path, taken).map(|()| member.is_some())
+            }
+            _ => truth(self.any_path(path)),
+        }
+    }
+
+    #[inline(never)]
+    fn any_path(&mut self, path: &'a Path) -> Outcome<'a> {
         self.meter.charge(path.cost)?;
         let start = self.root(&path.root)?;
         if path.steps.is_empty() {
@@ -56,10 +83,9 @@ impl<'a> Evaluation<'a> {
         }
     }
 
-    /// The short way for the usual path, which is nothing but fields of a document. It gives the member, if
-    /// that is there, and the steps taken, counting one that found nothing.
-    #[inline]
-    fn follow(&self, path: &'a Path) -> Option<(Option<&'a Value>, usize)> {
+    /// The short way for the usual path, which is nothing but fields of a document.
+    #[inline(always)]
+    fn follow(&self, path: &'a Path) -> Option<Followed<'a>> {
         let mut map = match &path.root {
             Root::Input(slot) => self.inputs.document(*slot).as_map()?,
             Root::Local(slot) => match self.locals.get(self.frame + slot)? {
@@ -68,20 +94,21 @@ impl<'a> Evaluation<'a> {
             },
             _ => return None,
         };
-        for (taken, step) in (1..).zip(&path.steps) {
+        let mut is_optional = false;
+        for (index, step) in path.steps.iter().enumerate() {
             let StepKey::Field(name) = &step.key else { return None };
-            match map.get(name) {
-                Some(member) if taken < path.steps.len() => map = member.as_map()?,
-                member => return Some((member, taken)),
+            is_optional |= step.optional;
+            match map.get_hashed(name) {
+                Some(member) if index + 1 < path.steps.len() => map = member.as_map()?,
+                member => return Some(Followed { member, taken: index + 1, is_optional }),
             }
         }
         None
     }
 
     #[inline]
-    fn settle<T>(&mut self, path: &Path, steps: usize, result: T) -> Result<T, Fault> {
-        self.meter.charge(path.cost + steps as u64)?;
-        Ok(result)
+    fn settle(&mut self, path: &Path, steps: usize) -> Result<(), Fault> {
+        self.meter.charge(path.cost + steps as u64)
     }
 
     #[inline]
@@ -118,7 +145,7 @@ impl<'a> Evaluation<'a> {
 
     #[inline]
     pub(super) fn local(&self, slot: usize) -> Val<'a> {
-        self.locals.get(self.frame + slot).cloned().unwrap_or_default()
+        self.locals.get(self.frame + slot).map(Val::copied).unwrap_or_default()
     }
 
     fn lazy_local(&mut self, slot: usize) -> Outcome<'a> {
@@ -153,7 +180,7 @@ impl<'a> Evaluation<'a> {
             optional |= step.optional;
             let lenient = optional || (path.is_test && taken + 1 == path.steps.len());
             let next = match (&current, &step.key) {
-                (Val::DocumentMap(map), StepKey::Field(name)) => match map.get(name) {
+                (Val::DocumentMap(map), StepKey::Field(name)) => match map.get_hashed(name) {
                     None if !lenient => Err(missing(&current, &Val::Str(name))),
                     member => Ok(member.map(Val::from)),
                 },
@@ -206,14 +233,6 @@ impl<'a> Evaluation<'a> {
     fn unwrapped(&mut self, node: &'a Node) -> Result<Found<'a>, Fault> {
         let found = match node {
             Node::Path(path) if !path.is_test && !path.steps.is_empty() => {
-                let is_optional = |taken| path.steps.iter().take(taken).any(|step| step.optional);
-                match self.follow(path).filter(|(_, taken)| is_optional(*taken)) {
-                    Some((Some(member), taken)) => {
-                        return self.settle(path, taken, Found::Present(member.into()));
-                    }
-                    Some((None, taken)) => return self.settle(path, taken - 1, Found::Absent),
-                    None => {}
-                }
                 self.meter.charge(path.cost)?;
                 let start = self.root(&path.root)?;
                 self.walk(start, path)?
@@ -223,7 +242,24 @@ impl<'a> Evaluation<'a> {
         Ok(if let Found::Plain(value) = found { Found::of(value) } else { found })
     }
 
-    pub(super) fn fallback(&mut self, unwraps: bool, [first, second]: &'a [Node; 2]) -> Outcome<'a> {
+    #[inline(never)]
+    pub(super) fn fallback(&mut self, unwraps: bool, operands: &'a [Node; 2]) -> Outcome<'a> {
+        if let [Node::Path(path), second] = operands
+            && !path.is_test
+            && let Some(Followed { member, taken, is_optional: true }) = self.follow(path)
+        {
+            let Some(member) = member else {
+                self.settle(path, taken - 1)?;
+                return self.eval(second);
+            };
+            self.settle(path, taken)?;
+            return if unwraps { Ok(member.into()) } else { Val::some(member.into()) };
+        }
+        self.any_fallback(unwraps, operands)
+    }
+
+    #[inline(never)]
+    fn any_fallback(&mut self, unwraps: bool, [first, second]: &'a [Node; 2]) -> Outcome<'a> {
         match self.unwrapped(first)? {
             Found::Present(value) if unwraps => Ok(value),
             Found::Absent => self.eval(second),
@@ -231,6 +267,7 @@ impl<'a> Evaluation<'a> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn map_optional(&mut self, wraps: bool, [target, body]: &'a [Node; 2]) -> Outcome<'a> {
         let before = self.meter.cost();
         let found = self.unwrapped(target);

@@ -15,7 +15,15 @@ impl<'a> Evaluation<'a> {
     /// Runs an expression from an empty stack. A chain of variables may be of any length, so one
     /// that finds the stack full is computed from here, and its reader starts again.
     pub(in crate::cel) fn run(&mut self, plan: &'a Plan) -> Outcome<'a> {
-        let mut waiting = Vec::new();
+        match self.enter(plan).0 {
+            Err(fault) if let Cause::Needs(index) = *fault.0 => self.run_after(index, plan),
+            outcome => outcome,
+        }
+    }
+
+    #[cold]
+    fn run_after(&mut self, variable: usize, plan: &'a Plan) -> Outcome<'a> {
+        let mut waiting = vec![variable];
         loop {
             let outcome = match waiting.last() {
                 Some(&index) => self.variable(index),

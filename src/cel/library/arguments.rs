@@ -4,12 +4,12 @@ use crate::cel::fault::Fault;
 use crate::cel::value::{Items, Opaque, Val};
 
 #[derive(Clone, Copy)]
-pub(super) struct Arguments<'v, 'a>(pub(super) &'v [Val<'a>]);
+pub(super) struct Arguments<'v, 'a>(pub(super) &'v [&'v Val<'a>]);
 
 impl<'v, 'a> Arguments<'v, 'a> {
     #[inline]
     pub(super) fn get(self, index: usize) -> &'v Val<'a> {
-        self.0.get(index).unwrap_or(&Val::Null)
+        self.0.get(index).copied().unwrap_or(&Val::Null)
     }
 
     #[inline]
@@ -35,6 +35,7 @@ impl<'v, 'a> Arguments<'v, 'a> {
         self.get(index).as_list().ok_or_else(Fault::no_overload)
     }
 
+    #[inline]
     pub(super) fn opaque(self, index: usize) -> Option<&'v Opaque> {
         if let Val::Opaque(opaque) = self.get(index) { Some(opaque) } else { None }
     }

@@ -10,6 +10,10 @@ pub(in crate::cel) const NEW_STRUCT: u64 = 40;
 /// The size that a value is charged by.
 #[inline]
 pub(super) fn size(value: &Val) -> u64 {
+    if let Val::Str(text) = value { text::length(text) as u64 } else { size_otherwise(value) }
+}
+
+fn size_otherwise(value: &Val) -> u64 {
     match value {
         Val::Some(_, inner) => size(inner),
         Val::Opaque(opaque) => opaque.size().unwrap_or(1) as u64,
@@ -40,7 +44,6 @@ pub(in crate::cel) fn new_list(steps: u64) -> u64 {
 }
 
 /// A pass over the smaller value. A long string is not counted just to learn that it is the longer.
-#[inline]
 pub(super) fn comparison(left: &Val, right: &Val) -> u64 {
     let (short, long) = if left.text_bytes() <= right.text_bytes() { (left, right) } else { (right, left) };
     match long.as_str() {
@@ -56,5 +59,10 @@ pub(super) fn comparison(left: &Val, right: &Val) -> u64 {
 
 #[inline]
 pub(in crate::cel) fn equality(left: &Val, right: &Val, negated: bool) -> u64 {
-    if !negated && matches!(left, Val::Opaque(_)) { 1 } else { comparison(left, right) }
+    match (left, right) {
+        (Val::Bool(_) | Val::Int(_), Val::Bool(_) | Val::Int(_)) => 1,
+        (Val::Str(a), Val::Str(b)) if (1..=10).contains(&a.len().min(b.len())) => 1,
+        (Val::Opaque(_), _) if !negated => 1,
+        _ => comparison(left, right),
+    }
 }

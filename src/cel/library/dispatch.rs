@@ -60,10 +60,10 @@ impl Dispatch {
 
     /// A call is charged even if an argument failed with an `error`. Where it can be, it is charged
     /// first, so that work beyond the limit never starts.
-    #[inline]
+    #[inline(never)]
     pub(in crate::cel) fn invoke<'a>(
         &self,
-        values: &[Val<'a>],
+        values: &[&Val<'a>],
         error: Option<Fault>,
         meter: &mut Meter,
     ) -> Outcome<'a> {
@@ -73,19 +73,28 @@ impl Dispatch {
             Price::Idle(price) => meter.charge_idle(price).map(|()| 0)?,
             Price::Of(price) => price(arguments),
             Price::Metered(price) => price(arguments, meter)?,
-            Price::After(price) => {
-                let result = error.map_or_else(|| self.run(arguments, meter), Err);
-                meter.charge(price(result.as_ref().map_or(1, cost::size)))?;
-                return result;
-            }
+            Price::After(price) => return self.run_then_charge(arguments, error, price, meter),
         };
         meter.charge(price)?;
         error.map_or_else(|| self.run(arguments, meter), Err)
     }
 
-    #[inline]
+    #[inline(never)]
+    fn run_then_charge<'a>(
+        &self,
+        arguments: Arguments<'_, 'a>,
+        error: Option<Fault>,
+        price: fn(u64) -> u64,
+        meter: &mut Meter,
+    ) -> Outcome<'a> {
+        let result = error.map_or_else(|| self.run(arguments, meter), Err);
+        meter.charge(price(result.as_ref().map_or(1, cost::size)))?;
+        result
+    }
+
+    #[inline(always)]
     fn run<'a>(&self, arguments: Arguments<'_, 'a>, meter: &mut Meter) -> Outcome<'a> {
-        meter.scan(arguments.0.iter().map(Val::text_bytes).sum())?;
+        meter.scan(arguments.0.iter().map(|value| value.text_bytes()).sum())?;
         if let Some(declaration) = self.direct {
             return (declaration.run)(arguments, meter)
                 .map_err(|fault| self.named(fault, declaration, arguments));
@@ -101,7 +110,7 @@ impl Dispatch {
 
     #[cold]
     fn no_overload(&self, arguments: Arguments) -> Fault {
-        let types: Vec<_> = arguments.0.iter().map(Val::type_name).collect();
+        let types: Vec<_> = arguments.0.iter().map(|value| value.type_name()).collect();
         Fault::no_overload_of(format_args!("{}({})", self.name, types.join(", ")))
     }
 

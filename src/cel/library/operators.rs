@@ -69,10 +69,10 @@ pub(in crate::cel) fn equal<'a>(
     right: &Val<'a>,
     negated: bool,
     meter: &mut Meter,
-) -> Outcome<'a> {
+) -> Result<bool, Fault> {
     match left.equals(right, meter)? {
         None if !negated => Err(Fault::no_overload()),
-        same => Ok(Val::Bool((same == Some(true)) != negated)),
+        same => Ok((same == Some(true)) != negated),
     }
 }
 

@@ -88,7 +88,7 @@ fn extreme<'a>(call: Arguments<'_, 'a>, beaten: Ordering, name: &str) -> Outcome
 }
 
 fn sum<'a>(call: Arguments<'_, 'a>, zero: Val<'a>, meter: &mut Meter) -> Outcome<'a> {
-    call.list(0)?.try_fold(zero, |total, item| operators::add(Arguments(&[total, item]), meter))
+    call.list(0)?.try_fold(zero, |total, item| operators::add(Arguments(&[&total, &item]), meter))
 }
 
 fn position<'a>(

@@ -27,10 +27,13 @@ impl<'a> Iterator for Items<'_, 'a> {
 
     #[inline]
     fn next(&mut self) -> Option<Val<'a>> {
-        self.nth(0)
+        match self {
+            Self::Document(items) => items.next().map(Val::from),
+            Self::Built(items) => items.next().map(Val::copied),
+            Self::Typed(..) => self.nth(0),
+        }
     }
 
-    #[inline]
     fn nth(&mut self, skipped: usize) -> Option<Val<'a>> {
         match self {
             Self::Document(items) => items.nth(skipped).map(Val::from),
@@ -79,7 +82,9 @@ impl<'a> Val<'a> {
     /// A list of items whose iterator knows their number.
     pub(in crate::cel) fn list(items: impl Iterator<Item = Self>, meter: &mut Meter) -> Outcome<'a> {
         meter.allocate(items.size_hint().0.saturating_mul(size_of::<Val>()))?;
-        ListBuilder(items.collect()).finish()
+        let mut list = EcoVec::with_capacity(items.size_hint().0);
+        items.for_each(|item| list.push(item));
+        ListBuilder(list).finish()
     }
 
     pub(in crate::cel) fn map(dict: Dict<'a>) -> Outcome<'a> {

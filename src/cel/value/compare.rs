@@ -7,14 +7,24 @@ use super::{Items, Members, Val};
 use crate::cel::fault::Fault;
 use crate::cel::meter::Meter;
 use crate::object::Value;
+use crate::object::key::same_key;
 
 impl<'a> Val<'a> {
     /// Deep equality. There is no answer when one of Kubernetes' own types meets another type.
+    #[inline]
     pub(in crate::cel) fn equals(&self, other: &Self, meter: &mut Meter) -> Result<Option<bool>, Fault> {
         if let (Some(a), Some(b)) = (self.as_str(), other.as_str()) {
             meter.scan(a.len().min(b.len()))?;
-            return Ok(Some(a == b));
+            return Ok(Some(same_key(a, b)));
         }
+        match (self, other) {
+            (Self::Bool(a), Self::Bool(b)) => Ok(Some(a == b)),
+            (Self::Int(a), Self::Int(b)) => Ok(Some(a == b)),
+            _ => self.equals_otherwise(other, meter),
+        }
+    }
+
+    fn equals_otherwise(&self, other: &Self, meter: &mut Meter) -> Result<Option<bool>, Fault> {
         if let (Some(a), Some(b)) = (self.as_list(), other.as_list()) {
             return match self.unordered_type() {
                 Some(list) => same_in_any_order(a, b, list, meter).map(Some),

@@ -108,7 +108,32 @@ impl<'a> Val<'a> {
     /// A copy that borrows a string rather than sharing it, since threads contend for a constant's count.
     #[inline]
     pub(super) fn borrowed(&'a self) -> Self {
-        if let Self::String(text) = self { Self::Str(text) } else { self.clone() }
+        match self {
+            Self::String(text) => Self::Str(text),
+            Self::List(_, items) if items.is_empty() => Self::DocumentList(&[]),
+            _ => self.copied(),
+        }
+    }
+
+    /// `clone`, without a call for what comes from a document.
+    #[inline]
+    pub(super) fn copied(&self) -> Self {
+        match *self {
+            Self::Str(text) => Self::Str(text),
+            Self::DocumentMap(map) => Self::DocumentMap(map),
+            _ => self.clone(),
+        }
+    }
+
+    /// `drop`, without a call for what owns nothing.
+    #[inline]
+    pub(super) fn discard(self) {
+        if matches!(
+            self,
+            Self::Bool(_) | Self::Int(_) | Self::Str(_) | Self::DocumentList(_) | Self::DocumentMap(_)
+        ) {
+            std::mem::forget(self);
+        }
     }
 
     #[inline]

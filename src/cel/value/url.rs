@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::net::Ipv6Addr;
 
 use percent_encoding::{percent_decode_str, percent_encode_byte};
+use smol_str::StrExt;
 
 use super::network::has_zone;
 use crate::object::{Text, quote};
@@ -56,7 +57,7 @@ impl Url {
             "" if is_request => return Err("empty url".into()),
             "*" => return Ok(Self { path: text.into(), ..Self::default() }),
             _ if text.starts_with(':') => return Err("missing protocol scheme".into()),
-            _ if text.bytes().any(|byte| byte.is_ascii_control()) => {
+            _ if text.bytes().fold(false, |found, byte| found | byte.is_ascii_control()) => {
                 return Err("net/url: invalid control character in URL".into());
             }
             _ => {}
@@ -67,11 +68,7 @@ impl Url {
             text.split_once(':').filter(|(scheme, _)| is_scheme(scheme)).unwrap_or(("", text));
         let (mut path, query) =
             rest.split_once('?').map_or((rest, None), |(path, query)| (path, Some(query.into())));
-        let mut url = Self {
-            scheme: scheme.chars().map(|letter| letter.to_ascii_lowercase()).collect(),
-            query,
-            ..Self::default()
-        };
+        let mut url = Self { scheme: scheme.to_ascii_lowercase_smolstr(), query, ..Self::default() };
         if !path.starts_with('/') {
             if !scheme.is_empty() {
                 return Ok(Self { opaque: path.into(), ..url });
@@ -122,10 +119,12 @@ impl Url {
     }
 }
 
+#[inline]
 fn is_plain(byte: u8, marks: &[u8]) -> bool {
     byte.is_ascii_alphanumeric() || marks.contains(&byte)
 }
 
+#[inline]
 fn made_of(text: &str, marks: &[u8]) -> bool {
     text.bytes().all(|byte| is_plain(byte, marks))
 }
@@ -154,6 +153,9 @@ pub(in crate::cel) fn check_escapes(text: &str) -> Result<(), String> {
 }
 
 fn read_host(host: &str) -> Result<Cow<'_, str>, String> {
+    if made_of(host, b".-") {
+        return Ok(host.into());
+    }
     let (literal, port) = match host.rfind('[') {
         Some(0) => host.split_at(host.rfind(']').ok_or("missing ']' in host")? + 1),
         Some(_) => return Err("invalid IP-literal".into()),
@@ -181,7 +183,7 @@ fn read_host(host: &str) -> Result<Cow<'_, str>, String> {
 
 /// A path stays as written, unless a part of it needs escaping. Then all of it is escaped anew.
 fn escaped_path(path: &str) -> Text {
-    if made_of(path, IN_WRITTEN_PATH) {
+    if path.bytes().all(|byte| byte == b'/' || is_plain(byte, IN_WRITTEN_PATH)) {
         return path.into();
     }
     let mut escaped = String::new();

@@ -2,6 +2,7 @@
 
 mod parse;
 
+use super::key::same_key;
 use super::{Text, Value, quote, syntax};
 
 /// Why a selector is invalid, in Kubernetes' words.
@@ -124,7 +125,7 @@ impl Requirement {
 
     fn matches(&self, labels: &Value) -> bool {
         let label = labels.member(&self.key).map(Value::text);
-        let listed = || label.is_some_and(|label| self.values.iter().any(|value| value == label));
+        let listed = || label.is_some_and(|label| self.values.iter().any(|value| same_key(value, label)));
         let numbers = || Some((label?.parse::<i64>().ok()?, self.values.first()?.parse::<i64>().ok()?));
         match self.operator {
             SelectorOperator::Equals | SelectorOperator::In => listed(),

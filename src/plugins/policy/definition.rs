@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Rules;
 use crate::api::{Age, Release, expressions};
-use crate::cel::{Environment, Variables};
+use crate::cel::{Environment, Variables, compile_together};
 use crate::object::{GroupVersionKind, Value};
 use crate::rules::expressions::Conditions;
 use crate::rules::matcher::Matcher;
@@ -23,6 +23,12 @@ impl<R: Rules> CompiledForRelease for Policy<R> {
     const KIND: Kind = R::POLICY;
 
     fn compile_for(object: &Value, release: &'static Release, faults: &mut Vec<String>) -> Self {
+        compile_together(|| Self::compile(object, release, faults))
+    }
+}
+
+impl<R: Rules> Policy<R> {
+    fn compile(object: &Value, release: &'static Release, faults: &mut Vec<String>) -> Self {
         let name = object.name();
         let spec = &object["spec"];
         if spec["matchConstraints"]["resourceRules"].items().is_empty() {

@@ -1,5 +1,6 @@
 //! Finds the policies, bindings and params that a request is due to.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -70,7 +71,7 @@ pub(super) enum MatchResult<'a, R> {
     Due {
         binding: &'a Binding<R>,
         matched: Matched,
-        params: Vec<Value>,
+        params: Cow<'static, [Value]>,
     },
 }
 
@@ -200,10 +201,11 @@ impl<R: Rules> Dispatcher<R> {
                     }
                     Some(Match::Failed(status)) => Err(status.message),
                     Some(Match::Yes(_)) | None => match param_kind.as_ref().zip(binding.param_ref.as_ref()) {
-                        Some((kind, wanted)) => {
-                            wanted.find(kind, &request.namespace, store, self.live.as_ref()).await
-                        }
-                        None => Ok(vec![Value::Null]),
+                        Some((kind, wanted)) => wanted
+                            .find(kind, &request.namespace, store, self.live.as_ref())
+                            .await
+                            .map(Cow::Owned),
+                        None => Ok(Cow::Borrowed(&[Value::Null][..])),
                     },
                 };
                 let result = match params {

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use crate::admission::Attributes;
 use crate::api::expressions::Input;
 use crate::cel::{Answer, Evaluation, Inputs, Pace, Question, ResourceCheck, Variables};
-use crate::object::{GroupVersionKind, GroupVersionResource, Text, UserInfo, Value};
+use crate::object::{GroupVersionKind, GroupVersionResource, Map, Text, UserInfo, Value};
 use crate::rules::matcher::Matched;
 use crate::state::Stored;
 
@@ -148,19 +148,20 @@ fn admission_request(
     let of_resource = |GroupVersionResource { group, version, resource }: &_| {
         present([("group", text(group)), ("resource", text(resource)), ("version", text(version))])
     };
+    let (own_kind, own_resource) = (of_kind(&request.kind), of_resource(&request.resource));
     present([
         ("dryRun", Some(request.dry_run.into())),
-        ("kind", Some(of_kind(kind))),
+        ("kind", Some(if *kind == request.kind { own_kind.clone() } else { of_kind(kind) })),
         ("name", unless_empty(&request.name)),
         ("namespace", unless_empty(&request.namespace)),
         ("object", Some(Value::Null)),
         ("oldObject", Some(Value::Null)),
         ("operation", Some(Text::new_static(request.operation.as_str()).into())),
         ("options", Some(request.options.clone())),
-        ("requestKind", Some(of_kind(&request.kind))),
-        ("requestResource", Some(of_resource(&request.resource))),
+        ("requestKind", Some(own_kind)),
+        ("requestResource", Some(own_resource.clone())),
         ("requestSubResource", unless_empty(&request.subresource)),
-        ("resource", Some(of_resource(resource))),
+        ("resource", Some(if *resource == request.resource { own_resource } else { of_resource(resource) })),
         ("subResource", unless_empty(&request.subresource)),
         ("uid", Some(Text::default().into())),
         ("userInfo", Some(user_info(&request.user))),
@@ -182,7 +183,8 @@ fn user_info(UserInfo { username, uid, groups, extra }: &UserInfo) -> Value {
 fn present<const N: usize>(members: [(&'static str, Option<Value>); N]) -> Value {
     let mut found = Vec::with_capacity(N);
     found.extend(members.into_iter().filter_map(|(key, value)| Some((Text::new_static(key), value?))));
-    Value::Map(found.into_iter().collect())
+    debug_assert!(found.is_sorted_by_key(|(key, _)| key));
+    Value::Map(Map::from_sorted(found))
 }
 
 /// Kubernetes' typed caches hold objects without `apiVersion` and `kind`.

@@ -116,7 +116,9 @@ impl Matcher {
             None => Some(Matched::default()),
         };
         let Some(matched) = matched else { return Match::No(Miss::Rules) };
-        if self.first_match(&self.excluded, request, catalog).is_some_and(|found| !found.is_guess()) {
+        if !self.excluded.is_empty()
+            && self.first_match(&self.excluded, request, catalog).is_some_and(|found| !found.is_guess())
+        {
             return Match::No(Miss::Excluded);
         }
         match (self.selects_namespace(request, surroundings), self.selects_object(request)) {
@@ -150,9 +152,10 @@ impl Matcher {
     /// A rule for the request's own version wins over an earlier one for an equivalent.
     fn first_match(&self, rules: &[Rule], request: &Attributes, catalog: &Catalog) -> Option<Matched> {
         let Attributes { operation, resource, subresource, .. } = request;
+        let is_namespaced = !request.namespace.is_empty() && !resource.is("", "namespaces");
         let mut applicable = rules.iter().filter(|rule| {
             rule.covers(*operation, resource, subresource)
-                && rule.has_scope(!request.namespace.is_empty() && !resource.is("", "namespaces"))
+                && rule.has_scope(is_namespaced)
                 && rule.has_name(&request.name)
         });
         if applicable.clone().any(|rule| rule.names_version(resource)) {
@@ -182,7 +185,7 @@ impl Matcher {
         if is_namespace && written && request.subresource.is_empty() {
             return Ok(selector.matches(request.object.labels()));
         }
-        Ok(selector.matches(surroundings.namespace(request)?.labels()))
+        Ok(selector.matches(surroundings.namespace_labels(request)?))
     }
 
     fn selects_object(&self, request: &Attributes) -> Result<bool, Box<Status>> {

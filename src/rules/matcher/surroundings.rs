@@ -4,12 +4,15 @@ use std::sync::Arc;
 
 use crate::admission::{Attributes, Operation, Status};
 use crate::api::Catalog;
+use crate::object::Value;
 use crate::state::{LiveError, Reader, Store, Stored};
 
 /// A request's namespace and the known types.
 pub(crate) struct Surroundings {
     catalog: Arc<Catalog>,
     namespace: Result<Option<Arc<Stored>>, LiveError>,
+    /// Null if the namespace has not been found.
+    labels: Value,
 }
 
 impl Surroundings {
@@ -21,11 +24,17 @@ impl Surroundings {
         } else {
             namespaces.find(store, "", &request.namespace).await
         };
-        Self { catalog: store.catalog(), namespace }
+        let labels =
+            namespace.iter().flatten().next().map(|found| found.labels().clone()).unwrap_or_default();
+        Self { catalog: store.catalog(), namespace, labels }
     }
 
     pub(super) fn catalog(&self) -> &Catalog {
         &self.catalog
+    }
+
+    pub(super) fn namespace_labels(&self, request: &Attributes) -> Result<&Value, Box<Status>> {
+        self.namespace(request).map(|_| &self.labels)
     }
 
     /// The stored Namespace that the request names, or the status that Kubernetes gives without it.

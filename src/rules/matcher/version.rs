@@ -59,6 +59,10 @@ impl Matched {
         Some(Self(Some(equivalent)))
     }
 
+    pub(crate) fn is_own_version(&self) -> bool {
+        self.0.is_none()
+    }
+
     /// A guess is reason to ask the failure policy, but never to leave a request out.
     pub(super) fn is_guess(&self) -> bool {
         matches!(&self.0, Some(Equivalent::Guessed(_)))

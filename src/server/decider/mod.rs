@@ -6,6 +6,7 @@ mod options;
 mod record;
 mod shadow;
 
+use std::pin::pin;
 use std::sync::Arc;
 
 use http::HeaderMap;
@@ -104,7 +105,7 @@ impl Decider {
         read: impl FnOnce() -> Result<Attributes, Undecided>,
     ) -> Result<Decision, Undecided> {
         let ask = Ask { record_changes: self.log.is_some(), budget: Some(self.budget), ..ask };
-        let decide = async {
+        let decide = pin!(async {
             let mut decision = self.engine.decide(read()?, ask).await?;
             if let Some(log) = &self.log {
                 log.offer(call.name(), &decision);
@@ -118,7 +119,7 @@ impl Decider {
                 decision.steps.clear();
             }
             Ok(decision)
-        };
+        });
         call.observe(headers, decide).await
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::backend::{StoreError, Write};
 use super::keys::{self, Identity, MAX_KEY_BYTES};
-use crate::api::{Catalog, Strategy, lint_policy};
+use crate::api::{Catalog, DeclaredTypes, Strategy, lint_policy};
 use crate::object::{GroupVersionKind, MAX_OBJECT_BYTES, Text, Value, quote};
 use crate::state::files::complete::require_identity;
 use crate::state::kind::{CUSTOM_RESOURCE_DEFINITION, NAMESPACE, POLICIES, POLICY_FAMILIES};
@@ -178,7 +178,7 @@ impl Checker<'_> {
         if kind.group == POLICIES && !self.state.is_read(kind) {
             slips.push("no enabled plugin reads this kind, so it does nothing".into());
         } else if POLICY_FAMILIES.iter().any(|(policies, _)| policies.key == *kind) {
-            slips = lint_policy(object, catalog, self.state.release());
+            slips = lint_policy(object, catalog, &mut DeclaredTypes::default());
         }
         let in_use = self.state.store().get(kind, namespace, name);
         if let Some(file) = in_use.filter(|found| matches!(found.origin(), Origin::File { .. })) {

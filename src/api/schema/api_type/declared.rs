@@ -18,7 +18,7 @@ impl ApiType {
                 let Form::Object(_, fields) = &self.open_api()?.declared.as_ref()?.form else { return None };
                 // A policy sees all of the metadata, unlike the rules of the CRD.
                 let mut fields = fields.clone();
-                fields.insert("metadata".into(), structs.declare(self.release.types().object_meta));
+                fields.insert("metadata".into(), structs.declare(&self.release.types().table.object_meta));
                 Some(Form::Object(None, fields).declared())
             }
         }

@@ -66,7 +66,7 @@ impl<'a> Pass<'a> {
                 }
                 MatchResult::Due { binding, matched, params } => {
                     let typed = matches!(&pair.bound.param_kind, Ok(Some(kind)) if !kind.is_custom);
-                    for param in params {
+                    for param in params.iter().cloned() {
                         context.note_param(&pair.policy().name, &param);
                         let param = if typed && !param.is_null() { without_type(&param) } else { param };
                         match agenda.conversions.objects(&matched, request).await {

@@ -15,8 +15,10 @@ use super::bound::Policies;
 use super::dispatcher::{Agenda, Dispatcher, MatchResult, NO_PARAMS};
 use super::metrics::Metrics;
 use crate::admission::{Attributes, Context, Outcome, PolicyRun, Validating, Verdict};
+use crate::object::Value;
 use crate::plugins::Registration;
 use crate::rules::expressions::{Met, VersionedAttributes};
+use crate::rules::matcher::Matched;
 
 const NAME: &str = "ValidatingAdmissionPolicy";
 
@@ -39,6 +41,8 @@ impl Dispatcher<Checks> {
     async fn run(&self, policies: &Policies<Checks>, request: &Attributes, context: &mut Context) -> Verdict {
         let Agenda { items, mut runner, mut conversions } = self.agenda(policies, request, context).await?;
         let mut tally = Tally::new(request, &self.metrics);
+        let objects = (request.object.clone(), request.old_object.clone());
+        let mut unconverted = VersionedAttributes::new(Matched::default(), objects, Value::Null);
         for (pair, result) in items {
             let (binding, matched, params) = match result {
                 MatchResult::Due { binding, matched, params } => (binding, matched, params),
@@ -52,30 +56,36 @@ impl Dispatcher<Checks> {
                     continue;
                 }
             };
-            let mut versioned = match conversions.objects(&matched, request).await {
-                Ok(objects) => VersionedAttributes::new(matched, objects, Default::default()),
-                Err(cause) => {
-                    conversions.check_deadline()?;
-                    let message =
-                        format!("failed to configure binding: failed to convert object version: {cause}");
-                    context.note_run(|| runs::misconfigured(&pair, &message));
-                    tally.misconfigured(&pair, &message, context);
-                    continue;
+            let mut converted;
+            let versioned = if matched.is_own_version() {
+                &mut unconverted
+            } else {
+                match conversions.objects(&matched, request).await {
+                    Ok(objects) => converted = VersionedAttributes::new(matched, objects, Value::Null),
+                    Err(cause) => {
+                        conversions.check_deadline()?;
+                        let message =
+                            format!("failed to configure binding: failed to convert object version: {cause}");
+                        context.note_run(|| runs::misconfigured(&pair, &message));
+                        tally.misconfigured(&pair, &message, context);
+                        continue;
+                    }
                 }
+                &mut converted
             };
             if params.is_empty() {
                 pair.step(context, Outcome::Skipped, NO_PARAMS);
             }
-            for param in params {
-                context.note_param(&pair.policy().name, &param);
-                versioned.params = param;
+            for param in params.iter() {
+                context.note_param(&pair.policy().name, param);
+                versioned.params.clone_from(param);
                 let (policy, started) = (pair.policy(), Instant::now());
                 let met = match &policy.conditions {
-                    Some(conditions) => runner.check(conditions, request, &versioned).await?,
+                    Some(conditions) => runner.check(conditions, request, versioned).await?,
                     None => Met::Yes,
                 };
                 let findings = match met {
-                    Met::Yes => runner.run(policy, request, &versioned).await?,
+                    Met::Yes => runner.run(policy, request, versioned).await?,
                     Met::Failed(fault) => Findings::void(fault),
                     Met::No(unmet) => {
                         context
