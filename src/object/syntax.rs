@@ -30,24 +30,72 @@ pub(crate) fn is_word(text: &str, plain: impl Fn(u8) -> bool, marks: &[u8]) -> b
         && text.bytes().all(|byte| plain(byte) || marks.contains(&byte))
 }
 
+/// Classes of bytes, a bit each.
+const LOWER_OR_DIGIT: u8 = 1;
+const ALPHANUMERIC: u8 = 2;
+const IN_DNS_LABEL: u8 = 4;
+const IN_SUBDOMAIN: u8 = 8;
+const IN_NAME: u8 = 16;
+
+#[expect(clippy::indexing_slicing, reason = "the compiler runs this")]
+const CLASSES: [u8; 256] = {
+    let mut classes = [0; 256];
+    let mut byte = 0;
+    while byte < 128 {
+        classes[byte as usize] = match byte {
+            b'a'..=b'z' | b'0'..=b'9' => {
+                LOWER_OR_DIGIT | ALPHANUMERIC | IN_DNS_LABEL | IN_SUBDOMAIN | IN_NAME
+            }
+            b'A'..=b'Z' => ALPHANUMERIC | IN_NAME,
+            b'-' => IN_DNS_LABEL | IN_SUBDOMAIN | IN_NAME,
+            b'.' => IN_SUBDOMAIN | IN_NAME,
+            b'_' => IN_NAME,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+/// [`is_word`] by classes, for the names that every object has many of.
+#[inline]
+fn has_form(text: &[u8], ends: u8, inside: u8) -> bool {
+    let class = |byte: &u8| CLASSES.get(usize::from(*byte)).copied().unwrap_or_default();
+    let at_ends = text.first().map_or(0, class) & text.last().map_or(0, class);
+    at_ends & ends != 0 && text.iter().fold(inside, |shared, byte| shared & class(byte)) != 0
+}
+
 fn is_name(text: &str) -> bool {
-    is_word(text, |byte| byte.is_ascii_alphanumeric(), b"-_.")
+    has_form(text.as_bytes(), ALPHANUMERIC, IN_NAME)
 }
 
 fn is_dns_label(text: &str) -> bool {
-    is_word(text, |byte| byte.is_ascii_lowercase() || byte.is_ascii_digit(), b"-")
+    has_form(text.as_bytes(), LOWER_OR_DIGIT, IN_DNS_LABEL)
 }
 
 /// Of any length.
 pub(crate) fn is_subdomain(text: &str) -> bool {
-    text.split('.').all(is_dns_label)
+    // Of the bytes that may be there, only dashes and dots come before the digits.
+    let has_bad_dot = |[a, b]: &[u8; 2]| *a <= b'.' && *b <= b'.' && [*a, *b] != *b"--";
+    has_form(text.as_bytes(), LOWER_OR_DIGIT, IN_SUBDOMAIN)
+        && !text.as_bytes().array_windows().any(has_bad_dot)
 }
 
 /// What a limit on the length is said to count. It always counts bytes.
 const CHARACTERS: &str = "characters";
 const BYTES: &str = "bytes";
 
-fn complaints(text: &str, (limit, unit): (usize, &str), well_formed: bool, rule: &str) -> Vec<String> {
+#[inline]
+fn complaints(text: &str, limit: (usize, &str), well_formed: bool, rule: &str) -> Vec<String> {
+    if well_formed && text.len() <= limit.0 {
+        Vec::new()
+    } else {
+        word_complaints(text, limit, well_formed, rule)
+    }
+}
+
+#[cold]
+fn word_complaints(text: &str, (limit, unit): (usize, &str), well_formed: bool, rule: &str) -> Vec<String> {
     let mut complaints = Vec::new();
     if text.len() > limit {
         complaints.push(format!("must be no more than {limit} {unit}"));
@@ -106,6 +154,19 @@ pub(crate) fn label_key(text: &str) -> Vec<String> {
 }
 
 fn prefixed_name(text: &str, subject: &str, unit: &str) -> Vec<String> {
+    let (prefix, name) =
+        text.split_at(text.bytes().rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1));
+    let prefix_passes =
+        prefix.strip_suffix('/').is_none_or(|prefix| prefix.len() <= SUBDOMAIN_LIMIT && is_subdomain(prefix));
+    if prefix_passes && name.len() <= LABEL_LIMIT && is_name(name) {
+        Vec::new()
+    } else {
+        word_prefixed_name(text, subject, unit)
+    }
+}
+
+#[cold]
+fn word_prefixed_name(text: &str, subject: &str, unit: &str) -> Vec<String> {
     let (prefix, name) = text.split_once('/').map_or((None, text), |(prefix, name)| (Some(prefix), name));
     if name.contains('/') {
         return vec![format!(
@@ -156,7 +217,7 @@ mod tests {
         #![proptest_config(seeded(16))]
 
         #[test]
-        fn accepts_what_the_quoted_expression_accepts(texts in prop::collection::vec("[aZ1._é-]{0,4}", 200)) {
+        fn accepts_what_the_quoted_expression_accepts(texts in prop::collection::vec("[aZ1._é-]{0,4}|[a1.-]{3,6}", 200)) {
             let checks = [dns1123_label, dns1123_subdomain, dns1035_label, label_value, qualified_name];
             let rules = [DNS_LABEL_RULE, SUBDOMAIN_RULE, DNS_1035_RULE, LABEL_VALUE_RULE, NAME_RULE];
             for (check, rule) in checks.iter().zip(rules) {

@@ -5,49 +5,56 @@
 
 use std::fmt::{self, Display};
 
-use foldhash::HashSet;
-
-use super::{ErrorType, Field};
+use super::{ErrorType, Field, Seen};
 use crate::object::{Text, Value, quote, syntax};
 
 static EMPTY: Value = Value::String(Text::new_static(""));
 
 impl<'v, 'p> Field<'v, 'p> {
     /// `Required value`.
+    #[cold]
     pub(super) fn missing(&self, detail: impl Display) {
         self.report(ErrorType::Required, None, &detail);
     }
 
     /// `Invalid value`, which shows an absent one as `""`.
+    #[cold]
     pub(super) fn invalid(&self, detail: impl Display) {
         self.report(ErrorType::Invalid, Some(self.or_empty().value), &detail);
     }
 
+    #[cold]
     pub(super) fn invalid_as(&self, shown: impl Into<Value>, detail: impl Display) {
         self.report(ErrorType::Invalid, Some(&shown.into()), &detail);
     }
 
+    #[cold]
     pub(super) fn forbidden(&self, detail: impl Display) {
         self.report(ErrorType::Forbidden, None, &detail);
     }
 
+    #[cold]
     pub(super) fn duplicate(&self) {
         self.report(ErrorType::Duplicate, Some(self.or_empty().value), &"");
     }
 
+    #[cold]
     pub(super) fn not_found(&self) {
         self.report(ErrorType::NotFound, Some(self.or_empty().value), &"");
     }
 
+    #[cold]
     pub(super) fn unsupported(&self, supported: &[&str]) {
         self.report(ErrorType::NotSupported, Some(self.or_empty().value), &supported_values(supported));
     }
 
+    #[cold]
     pub(super) fn too_long(&self, limit: usize) {
         let unit = if limit == 1 { "byte" } else { "bytes" };
         self.report(ErrorType::TooLong, None, &format_args!("may not be more than {limit} {unit}"));
     }
 
+    #[cold]
     pub(super) fn too_many(&self, count: usize, limit: usize) {
         let unit = if limit == 1 { "item" } else { "items" };
         let detail = format_args!("must have at most {limit} {unit}");
@@ -55,6 +62,7 @@ impl<'v, 'p> Field<'v, 'p> {
     }
 
     /// Absent, or a string, list or map with nothing in it.
+    #[inline]
     pub(super) fn is_empty(&self) -> bool {
         match self.value {
             Value::Null => true,
@@ -66,6 +74,7 @@ impl<'v, 'p> Field<'v, 'p> {
     }
 
     /// The empty string in place of an absent one.
+    #[inline]
     pub(super) fn or_empty(&self) -> Self {
         if self.is_null() { self.with(&EMPTY) } else { *self }
     }
@@ -83,23 +92,28 @@ impl<'v, 'p> Field<'v, 'p> {
     }
 
     /// Absent in place of empty, so that the checks that follow pass it.
+    #[inline]
     pub(super) fn unless_empty(&self) -> Self {
         if self.is_empty() { self.with(&Value::Null) } else { *self }
     }
 
     /// Reports an empty field, which the checks that follow then pass.
+    #[inline]
     pub(super) fn require(&self) -> Self {
         self.require_that("")
     }
 
+    #[inline]
     pub(super) fn require_that(&self, detail: &str) -> Self {
-        if self.is_empty() {
-            self.missing(detail);
+        if !self.is_empty() {
+            return *self;
         }
-        self.unless_empty()
+        self.missing(detail);
+        self.with(&Value::Null)
     }
 
     /// Reports a field that is there.
+    #[inline]
     pub(super) fn forbid(&self, detail: &str) {
         if !self.is_null() {
             self.forbidden(detail);
@@ -107,16 +121,20 @@ impl<'v, 'p> Field<'v, 'p> {
     }
 
     /// An error for each complaint about the string.
+    #[inline]
     pub(super) fn check(&self, check: syntax::Check) -> Self {
         if let Some(text) = self.as_str() {
-            check(text).iter().for_each(|complaint| self.invalid(complaint));
+            self.check_text(text, check);
         }
         *self
     }
 
     /// The same for a string that is not this field's value, such as a key of it.
+    #[inline(never)]
     pub(super) fn check_text(&self, text: &str, check: syntax::Check) {
-        check(text).iter().for_each(|complaint| self.invalid_as(text, complaint));
+        for complaint in check(text) {
+            self.invalid_as(text, complaint);
+        }
     }
 
     pub(super) fn qualified_name(&self) {
@@ -132,22 +150,25 @@ impl<'v, 'p> Field<'v, 'p> {
     }
 
     /// Reports a string that was seen before.
-    pub(super) fn unique(&self, seen: &mut HashSet<&'v str>) {
+    pub(super) fn unique(&self, seen: &mut Seen<&'v str>) {
         if !seen.insert(self.text()) {
             self.duplicate();
         }
     }
 
+    #[inline]
     pub(super) fn one_of(&self, supported: &[&str]) {
         if self.as_str().is_some_and(|text| !supported.contains(&text)) {
             self.unsupported(supported);
         }
     }
 
+    #[inline]
     pub(super) fn non_negative(&self) {
         self.at_least(0, "must be greater than or equal to 0");
     }
 
+    #[inline]
     pub(super) fn at_least(&self, least: i64, detail: &str) {
         if self.as_i64().is_some_and(|number| number < least) {
             self.invalid(detail);
@@ -160,6 +181,7 @@ impl<'v, 'p> Field<'v, 'p> {
         }
     }
 
+    #[inline]
     pub(super) fn between(&self, least: i64, most: i64) {
         if self.as_i64().is_some_and(|number| number < least || number > most) {
             self.invalid(format_args!("must be between {least} and {most}, inclusive"));

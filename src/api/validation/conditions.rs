@@ -1,8 +1,6 @@
 //! Conditions of the standard type, which the statuses of newer kinds have.
 
-use foldhash::HashSet;
-
-use super::Field;
+use super::{Field, Seen};
 
 const REASON_FORM: &str = "a condition reason must start with alphabetic character, optionally followed by a string \
     of alphanumeric characters or '_,:', and must end with an alphanumeric character or '_' (e.g. 'my_name',  or \
@@ -11,7 +9,7 @@ const REASON_FORM: &str = "a condition reason must start with alphabetic charact
 
 pub(super) fn validate(conditions: &Field) {
     let is_declared = conditions.is_declared();
-    let mut types = HashSet::default();
+    let mut types = Seen::default();
     for condition in conditions.each() {
         let (name, status) = (condition.get("type"), condition.get("status"));
         if is_declared {

@@ -30,26 +30,35 @@ impl<'v, 'p> Field<'v, 'p> {
         Self { value, run, place: None }
     }
 
+    #[inline]
     fn child<'c>(&'c self, step: Step<'c>, value: &'v Value) -> Field<'v, 'c> {
         Field { value, run: self.run, place: Some((self, step)) }
     }
 
     /// A member: `path.name`.
+    #[inline]
     pub(super) fn get<'c>(&'c self, name: &'c str) -> Field<'v, 'c> {
         self.child(Step::Member(name), &self.value[name])
     }
 
     /// A member, unless it is absent.
+    #[inline]
     pub(super) fn given<'c>(&'c self, name: &'c str) -> Option<Field<'v, 'c>> {
         Some(self.get(name)).filter(|member| !member.is_null())
     }
 
     /// A member of a member, such as `template.spec`.
     pub(super) fn at<'c>(&'c self, names: &'c str) -> Field<'v, 'c> {
-        self.child(Step::Member(names), names.split('.').fold(self.value, |value, name| &value[name]))
+        let (mut value, mut rest) = (self.value, names);
+        while let Some(dot) = rest.bytes().position(|byte| byte == b'.').filter(|_| !value.is_null()) {
+            let (name, later) = rest.split_at(dot);
+            (value, rest) = (&value[name], later.split_at(1).1);
+        }
+        self.child(Step::Member(names), &value[rest])
     }
 
     /// An entry of a map: `path[key]`.
+    #[inline]
     pub(super) fn key<'c>(&'c self, key: &'c str) -> Field<'v, 'c> {
         self.child(Step::Key(key), &self.value[key])
     }

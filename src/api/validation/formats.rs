@@ -8,8 +8,14 @@ const SUBDOMAIN_PATTERN: &str = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z
 const TOO_LONG_FOR_DNS: &str = "must be no more than 253 characters";
 
 /// The complaints whose condition holds.
+#[inline]
 fn complaints<const N: usize>(rules: [(bool, &str); N]) -> Vec<String> {
-    rules.into_iter().filter(|(broken, _)| *broken).map(|(_, complaint)| complaint.to_owned()).collect()
+    if rules.iter().any(|(broken, _)| *broken) { word_complaints(&rules) } else { Vec::new() }
+}
+
+#[cold]
+fn word_complaints(rules: &[(bool, &str)]) -> Vec<String> {
+    rules.iter().filter(|(broken, _)| *broken).map(|(_, complaint)| (*complaint).to_owned()).collect()
 }
 
 /// Not empty, and made of letters, digits and `marks`.
@@ -18,6 +24,9 @@ fn is_made_of(text: &str, marks: &[u8]) -> bool {
 }
 
 pub(super) fn port_name(text: &str) -> Vec<String> {
+    if (1..=15).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return Vec::new();
+    }
     let is_lower = !text.bytes().any(|byte| byte.is_ascii_uppercase());
     complaints([
         (text.len() > 15, "must be no more than 15 characters"),
@@ -26,7 +35,7 @@ pub(super) fn port_name(text: &str) -> Vec<String> {
             "must contain only alpha-numeric characters (a-z, 0-9), and hyphens (-)",
         ),
         (!text.bytes().any(|byte| byte.is_ascii_lowercase()), "must contain at least one letter (a-z)"),
-        (text.contains("--"), "must not contain consecutive hyphens"),
+        (text.as_bytes().array_windows().any(|pair| pair == b"--"), "must not contain consecutive hyphens"),
         (text.starts_with('-') || text.ends_with('-'), "must not begin or end with a hyphen"),
     ])
 }
@@ -101,7 +110,10 @@ pub(super) fn search_domain(text: &str) -> Vec<String> {
 }
 
 pub(super) fn no_backsteps(text: &str) -> Vec<String> {
-    complaints([(text.split('/').any(|part| part == ".."), "must not contain '..'")])
+    complaints([(
+        text.as_bytes().split(|byte| *byte == b'/').any(|part| part == b".."),
+        "must not contain '..'",
+    )])
 }
 
 /// A path that stays below its directory.

@@ -21,6 +21,7 @@ mod network;
 mod pod;
 mod resources;
 mod run;
+mod seen;
 mod selector;
 mod storage;
 mod structs;
@@ -32,6 +33,7 @@ pub(crate) use kinds::has_rules;
 
 use self::field::Field;
 use self::run::{Run, Tightened};
+use self::seen::Seen;
 use self::storage::{claim, source as volume_source};
 use self::structs::same;
 use super::ApiType;

@@ -93,7 +93,10 @@ pub(super) fn quantity(field: &Field, resource: &str) {
     if field.text().starts_with('-') {
         field.invalid("must be greater than or equal to 0");
     }
-    if (COUNTS.contains(&resource) || is_extended(resource)) && amount(field).milli_value() % 1000 != 0 {
+    if !is_compute(resource)
+        && (COUNTS.contains(&resource) || is_extended(resource))
+        && amount(field).milli_value() % 1000 != 0
+    {
         field.invalid("must be an integer");
     }
 }
@@ -164,6 +167,9 @@ fn whole_pages(field: &Field, resource: &str, size: &str) {
 }
 
 fn claims(claims: &Field, pod_claims: &HashSet<&str>) {
+    if claims.is_null() {
+        return;
+    }
     let (mut whole, mut parts, mut partly) = (HashSet::default(), HashSet::default(), HashSet::default());
     for claim in claims.each() {
         let (name, request) = (claim.value["name"].text(), claim.value["request"].text());
@@ -202,11 +208,14 @@ fn claims(claims: &Field, pod_claims: &HashSet<&str>) {
     }
 }
 
+#[inline]
 pub(super) fn warn_of_fractional_bytes(list: &Field, resources: &[&str]) {
     for resource in resources {
         let field = list.key(resource);
         // A normalised amount has a fraction only with one of these suffixes, or with an exponent.
-        if field.text().contains(['m', 'u', 'n', 'e']) && amount(&field).milli_value() % 1000 != 0 {
+        if field.text().bytes().any(|byte| b"mune".contains(&byte))
+            && amount(&field).milli_value() % 1000 != 0
+        {
             field.warn(format_args!(
                 "fractional byte value \"{}\" is invalid, must be an integer",
                 field.text()

@@ -1,9 +1,7 @@
 //! FlowSchema and PriorityLevelConfiguration.
 
-use foldhash::HashSet;
-
 use crate::api::Behaviour;
-use crate::api::validation::{Field, Rules};
+use crate::api::validation::{Field, Rules, Seen};
 use crate::object::{Value, syntax};
 
 pub(in crate::api::validation) const SCHEMA: Rules =
@@ -204,7 +202,7 @@ fn unknown_type(kind: &Field, supported: &[&str], members: &[Field]) {
 }
 
 fn status(object: &Field, _: &Value) {
-    let mut types = HashSet::default();
+    let mut types = Seen::default();
     for condition in object.at("status.conditions").each() {
         condition.get("type").unique(&mut types);
         condition.get("type").require();

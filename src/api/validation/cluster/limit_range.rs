@@ -2,10 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use foldhash::HashSet;
-
 use crate::api::validation::resources::{self, amount};
-use crate::api::validation::{Field, Rules};
+use crate::api::validation::{Field, Rules, Seen};
 use crate::object::Value;
 
 pub(in crate::api::validation) const RULES: Rules = Rules { validate, ..Rules::BUILT_IN };
@@ -23,7 +21,7 @@ const ORDER: [(&str, &str, &str, &str, &str); 6] = [
 ];
 
 fn validate(range: &Field, _: &Value) {
-    let mut types = HashSet::default();
+    let mut types = Seen::default();
     for limit in range.at("spec.limits").each() {
         let kind = limit.get("type");
         let is_standard = matches!(kind.text(), "Pod" | "Container" | "PersistentVolumeClaim");

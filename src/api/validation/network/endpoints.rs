@@ -1,8 +1,6 @@
 //! EndpointSlice, and the Endpoints that came before it.
 
-use foldhash::HashSet;
-
-use crate::api::validation::{Field, Rules, address};
+use crate::api::validation::{Field, Rules, Seen, address};
 use crate::object::{Value, syntax};
 
 pub(in crate::api::validation) const RULES: Rules = Rules { validate, warn, ..Rules::BUILT_IN };
@@ -67,7 +65,7 @@ fn slice(slice: &Field, old: &Value) {
         endpoints.each().for_each(|entry| endpoint(&entry, family.text()));
     }
     let ports = slice.get("ports");
-    let mut names = HashSet::default();
+    let mut names = Seen::default();
     for port in ports.each().filter(|_| ports.items().len() <= 20000) {
         port.get("name").unless_empty().check(syntax::dns1123_label);
         port.get("name").unique(&mut names);
@@ -94,7 +92,7 @@ fn endpoint(endpoint: &Field, family: &str) {
     host(endpoint);
     let hints = endpoint.get("hints");
     for (list, check) in [("forZones", hints.run.label_value), ("forNodes", syntax::dns1123_subdomain)] {
-        let (list, mut names) = (hints.get(list), HashSet::default());
+        let (list, mut names) = (hints.get(list), Seen::default());
         if list.max_items(8) {
             list.each().for_each(|hint| hint.get("name").check(check).unique(&mut names));
         }

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::service_addresses;
 use crate::api::Behaviour;
-use crate::api::validation::{Field, Rules, metadata};
+use crate::api::validation::{Field, Rules, Seen, metadata};
 use crate::object::{Value, syntax};
 
 pub(in crate::api::validation) const RULES: Rules =
@@ -53,7 +53,7 @@ fn ports(spec: &Field) {
     if !service_addresses::is_headless(spec) && spec["type"].text() != "ExternalName" {
         ports.require();
     }
-    let (mut names, mut numbers, mut on_nodes) = (HashSet::default(), HashSet::default(), HashSet::default());
+    let (mut names, mut numbers, mut on_nodes) = (Seen::default(), HashSet::default(), HashSet::default());
     for port in ports.each() {
         match port.given("name") {
             Some(name) => name.check(syntax::dns1123_label).unique(&mut names),

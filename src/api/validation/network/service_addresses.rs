@@ -1,8 +1,6 @@
 //! A Service's addresses and their families. What a cluster has to allocate is not known, and so not checked.
 
-use foldhash::HashSet;
-
-use crate::api::validation::{Field, address};
+use crate::api::validation::{Field, Seen, address};
 use crate::object::{Value, syntax};
 
 const NOT_FOR_NAMES: &str = "may not be set for ExternalName services";
@@ -28,7 +26,7 @@ pub(super) fn before_allocation(spec: &Field, old: &Value) {
     } else if addresses.each().next().is_some_and(|first| *first.value != spec["clusterIP"]) {
         addresses.invalid("first value must match `clusterIP`");
     }
-    let mut seen = HashSet::default();
+    let mut seen = Seen::default();
     for family in families.each() {
         family.one_of(&["IPv4", "IPv6"]);
         family.unique(&mut seen);

@@ -60,9 +60,16 @@ fn seccomp(annotation: &Field) {
     }
 }
 
+/// Whether any of them is for seccomp or AppArmor.
+pub(super) fn names_a_profile(annotations: &Value) -> bool {
+    annotations.members().any(|(key, _)| {
+        key == POD_SECCOMP || key.starts_with(CONTAINER_SECCOMP) || key.starts_with(APP_ARMOR)
+    })
+}
+
 /// Where a profile is given both as an annotation and as a field, the two must agree.
 pub(super) fn match_profiles(annotations: &Value, spec: &Field) {
-    if !annotations.members().any(|(key, _)| key.contains(".security.")) {
+    if !names_a_profile(annotations) {
         return;
     }
     agree(&annotations[POD_SECCOMP], &spec.at("securityContext.seccompProfile"), "seccomp");

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::spec::EnclosingPod;
 use super::{environment, mounts, probe, restart, security};
-use crate::api::validation::{Field, formats, resources};
+use crate::api::validation::{Field, Seen, formats, resources};
 use crate::object::syntax;
 
 pub(super) const PULL_POLICIES: &[&str] = &["Always", "IfNotPresent", "Never"];
@@ -12,7 +12,7 @@ const HOOKS: [&str; 4] = ["lifecycle", "livenessProbe", "readinessProbe", "start
 const NOT_FOR_EPHEMERAL: &str = "cannot be set for an Ephemeral Container";
 
 pub(super) fn validate_all(spec: &Field, pod: &EnclosingPod) {
-    let mut names = HashSet::default();
+    let mut names = Seen::default();
     let containers = spec.get("containers");
     let mut host_ports = HashSet::default();
     for container in containers.require().each() {
@@ -26,7 +26,7 @@ pub(super) fn validate_all(spec: &Field, pod: &EnclosingPod) {
     for container in init_containers.each() {
         common(&container, pod);
         let name = container.get("name");
-        if !name.is_empty() || names.contains("") {
+        if !name.is_empty() || names.contains(&"") {
             name.unique(&mut names);
         }
         restart::of_init(&container);
@@ -64,7 +64,7 @@ fn common(container: &Field, pod: &EnclosingPod) {
 }
 
 fn ports(ports: &Field) {
-    let mut names = HashSet::default();
+    let mut names = Seen::default();
     for port in ports.each() {
         if let Some(name) = port.given("name")
             && name.passes(|| _ = name.check(formats::port_name))
@@ -91,9 +91,10 @@ fn unique_host_ports(container: &Field, taken: &mut HashSet<String>) {
     }
 }
 
-fn ephemeral(container: &Field, targets: &HashSet<&str>) {
+fn ephemeral(container: &Field, targets: &Seen<&str>) {
     container.get("image").check(formats::unpadded);
-    if let Some(target) = container.given("targetContainerName").filter(|name| !targets.contains(name.text()))
+    if let Some(target) =
+        container.given("targetContainerName").filter(|name| !targets.contains(&name.text()))
     {
         target.not_found();
     }

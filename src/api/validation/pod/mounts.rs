@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::spec::EnclosingPod;
-use crate::api::validation::{Field, formats};
+use crate::api::validation::{Field, Seen, formats};
 use crate::object::Value;
 
 /// The names in a list, and for each the last of its paths.
@@ -33,7 +33,7 @@ impl<'v> Used<'v> {
 pub(super) fn validate(container: &Field, pod: &EnclosingPod) {
     let (mounts, devices) = (container.get("volumeMounts"), container.given("volumeDevices"));
     let by_devices = devices.map(|devices| Used::by(devices.value, "devicePath"));
-    let mut paths = HashSet::default();
+    let mut paths = Seen::default();
     for mount in mounts.each() {
         let (name, path) = (mount.get("name"), mount.get("mountPath"));
         name.require();

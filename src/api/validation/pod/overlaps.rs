@@ -31,7 +31,7 @@ impl Display for File<'_> {
 }
 
 pub(super) fn warn(volume: &Field) {
-    let name = quote(volume["name"].text());
+    let name = fmt::from_fn(|out| quote(volume["name"].text()).fmt(out));
     let mut files = Vec::new();
     let origin = if let Some((origin, source)) = keyed_source(volume, "secretName") {
         files.extend(source["items"].items().iter().map(|item| File(item["path"].text(), None)));
@@ -56,6 +56,7 @@ pub(super) fn warn(volume: &Field) {
     }
 }
 
+#[inline]
 fn keyed_source<'v>(holder: &'v Value, secret_name: &str) -> Option<(Origin<'v>, &'v Value)> {
     let kinds = [
         ("configMap", "ConfigMap", "name"),

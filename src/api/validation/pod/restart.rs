@@ -1,9 +1,7 @@
 //! When a container is restarted: after it exits, and after a resize.
 
-use foldhash::HashSet;
-
 use crate::api::Behaviour;
-use crate::api::validation::{Field, Tightened};
+use crate::api::validation::{Field, Seen, Tightened};
 use crate::object::Value;
 
 const RULES_GATE: &str = "ContainerRestartRules";
@@ -66,7 +64,7 @@ pub(super) fn own_policy(container: &Field) {
 }
 
 pub(super) fn on_resize(policies: &Field, spec: &Value) {
-    let mut resources = HashSet::default();
+    let mut resources = Seen::default();
     for entry in policies.each() {
         let (resource, policy) = (&entry.value["resourceName"], &entry.value["restartPolicy"]);
         entry.with(resource).unique(&mut resources);

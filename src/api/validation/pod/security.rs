@@ -1,10 +1,8 @@
 //! The security contexts of a Pod and of its containers.
 
-use foldhash::HashSet;
-
 use super::windows;
 use crate::api::Behaviour;
-use crate::api::validation::{Field, Tightened, formats};
+use crate::api::validation::{Field, Seen, Tightened, formats};
 use crate::object::Value;
 
 const PROFILE_TYPES: &[&str] = &["Localhost", "RuntimeDefault", "Unconfined"];
@@ -115,7 +113,7 @@ fn app_armor(profile: &Field) {
 }
 
 fn sysctls(sysctls: &Field, spec: &Value) {
-    let mut names = HashSet::default();
+    let mut names = Seen::default();
     for sysctl in sysctls.each() {
         let name = sysctl.get("name");
         if name.require().is_null() {

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{MIRROR, affinity, container, each_container, security, tolerations, volumes, windows};
 use crate::api::validation::resources::{self, HUGE_PAGES, amount};
-use crate::api::validation::{Field, Tightened, formats, metadata};
+use crate::api::validation::{Field, Seen, Tightened, formats, metadata};
 use crate::object::{Value, syntax};
 
 /// What a container's rules need to know of its Pod.
@@ -152,7 +152,7 @@ fn gates(spec: &Field) {
     for gate in spec.get("readinessGates").each() {
         gate.get("conditionType").qualified_name();
     }
-    let mut names = HashSet::default();
+    let mut names = Seen::default();
     for gate in spec.get("schedulingGates").each() {
         let name = gate.with(&gate.value["name"]);
         name.qualified_name();

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::{annotations, security};
-use crate::api::validation::{ErrorType, Field, address};
+use crate::api::validation::{ErrorType, Field, Seen, address};
 use crate::object::{Value, syntax};
 
 const NON_NEGATIVE: &str = "must be a non-negative integer";
@@ -90,7 +90,7 @@ fn devices(allocations: &Field, is_ephemeral: bool) {
         return allocations.forbid("must not be specified in container status");
     }
     for allocation in allocations.each() {
-        let mut ids = HashSet::default();
+        let mut ids = Seen::default();
         for device in allocation.get("resources").each() {
             device.get("health").or_empty().one_of(&["Healthy", "Unhealthy", "Unknown"]);
             device.get("resourceID").unique(&mut ids);
@@ -117,7 +117,7 @@ fn extended_claim(claim: &Field, spec: &Value) {
 fn claims(statuses: &Field, spec: &Value) {
     let claims: HashSet<_> =
         spec["resourceClaims"].items().iter().map(|claim| claim["name"].text()).collect();
-    let mut names = HashSet::default();
+    let mut names = Seen::default();
     for status in statuses.each() {
         let name = status.get("name");
         if !claims.contains(name.text()) {

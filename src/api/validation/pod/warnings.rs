@@ -1,12 +1,12 @@
 //! What the API warns of in a Pod or a template.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::affinity::{PREFERRED, REQUIRED};
-use super::annotations::{APP_ARMOR, CONTAINER_SECCOMP, POD_SECCOMP};
+use super::annotations::{APP_ARMOR, CONTAINER_SECCOMP, POD_SECCOMP, names_a_profile};
 use super::{CONTAINER_LISTS, each_container, overlaps};
 use crate::api::validation::resources::warn_of_fractional_bytes;
-use crate::api::validation::{Field, claim, selector, volume_source};
+use crate::api::validation::{Field, Seen, claim, selector, volume_source};
 use crate::object::{Value, quote};
 
 const BYTES: &[&str] = &["memory", "ephemeral-storage"];
@@ -45,7 +45,9 @@ pub(super) fn warn(pod: &Field) {
         warn_of_fractional_bytes(&resources.get("requests"), BYTES);
         hidden_variables(&container.get("env"));
     });
-    ports(&spec);
+    if may_have_port_warnings(&spec) {
+        ports(&spec);
+    }
     let grace = spec.get("terminationGracePeriodSeconds");
     if grace.int() < 0 {
         grace.warn("must be >= 0; negative values are invalid and will be treated as 1");
@@ -93,7 +95,7 @@ fn annotations(annotations: &Field, spec: &Field) {
     for (key, warning) in OLD_ANNOTATIONS.into_iter().filter(|(key, _)| !annotations[*key].is_null()) {
         annotations.key(key).warn(warning);
     }
-    if !annotations.members().any(|(key, _)| key.contains(".security.")) {
+    if !names_a_profile(annotations) {
         return;
     }
     let superseded = |key: &str, profile: &Value, warning: &str| {
@@ -113,7 +115,7 @@ fn annotations(annotations: &Field, spec: &Field) {
 }
 
 fn repeats(list: &Field, key: &str) {
-    let mut seen = HashSet::default();
+    let mut seen = Seen::default();
     for item in list.each().filter(|item| !seen.insert(item.value[key].text())) {
         item.get(key).warn(format_args!("duplicate {key} {}", quote(item[key].text())));
     }
@@ -121,7 +123,7 @@ fn repeats(list: &Field, key: &str) {
 
 /// A second definition is meant if it builds on the first.
 fn hidden_variables(variables: &Field) {
-    let mut seen = HashSet::with_capacity_and_hasher(variables.items().len(), Default::default());
+    let mut seen = Seen::default();
     for variable in variables.each().filter(|variable| !seen.insert(variable.value["name"].text())) {
         let (name, value) = (variable["name"].text(), variable["value"].text());
         let reference = format!("$({name})");
@@ -134,6 +136,18 @@ fn hidden_variables(variables: &Field) {
     }
 }
 
+/// Each is about a host address, or about a number or a name that repeats.
+fn may_have_port_warnings(spec: &Value) -> bool {
+    let (mut numbers, mut names) = (Seen::default(), Seen::default());
+    let containers = CONTAINER_LISTS.into_iter().flat_map(|list| spec[list].items());
+    containers.flat_map(|container| container["ports"].items()).any(|port| {
+        !port["hostIP"].is_null()
+            || !numbers.insert(port["containerPort"].as_i64().unwrap_or_default())
+            || port["name"].as_str().is_some_and(|name| !names.insert(name))
+    })
+}
+
+#[cold]
 fn ports(spec: &Field) {
     /// A port is compared with no more earlier ones of its number than this.
     const MAX_COMPARED: usize = 16;

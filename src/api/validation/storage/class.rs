@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
 
-use crate::api::validation::{Field, Rules, selector};
+use crate::api::validation::{Field, Rules, Seen, selector};
 use crate::object::Value;
 
 pub(in crate::api::validation) const RULES: Rules = Rules { validate, warn, ..Rules::BUILT_IN };
@@ -68,10 +68,13 @@ fn topologies(terms: &Field) {
         let requirements = term.get("matchLabelExpressions");
         let mut meaning = BTreeMap::new();
         for requirement in requirements.each() {
-            let (key, mut values) = (requirement.get("key"), HashSet::default());
+            let (key, mut values) = (requirement.get("key"), Seen::default());
             requirement.get("values").require().each().for_each(|value| value.unique(&mut values));
             key.qualified_name();
-            if meaning.insert(key.text(), BTreeSet::from_iter(values)).is_some() {
+            if meaning
+                .insert(key.text(), BTreeSet::from_iter(requirement.items_of("values").map(Value::text)))
+                .is_some()
+            {
                 key.duplicate();
             }
         }

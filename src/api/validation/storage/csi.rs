@@ -1,9 +1,9 @@
 //! The kinds through which CSI drivers describe themselves, their nodes, their capacity and what they attach.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::volume;
-use crate::api::validation::{Field, Rules, formats, resources, selector};
+use crate::api::validation::{Field, Rules, Seen, formats, resources, selector};
 use crate::object::{Value, syntax};
 
 pub(in crate::api::validation) const DRIVER: Rules =
@@ -18,7 +18,7 @@ fn driver(driver: &Field, old: &Value) {
     spec.get("fsGroupPolicy").one_of(&["File", "None", "ReadWriteOnceWithFSType"]);
     let period = spec.get("nodeAllocatableUpdatePeriodSeconds");
     period.at_least(10, "must be greater than or equal to 10 seconds");
-    let mut audiences = HashSet::default();
+    let mut audiences = Seen::default();
     for request in spec.get("tokenRequests").each() {
         let seconds = request.get("expirationSeconds");
         if request.passes(|| request.get("audience").unique(&mut audiences)) {
@@ -26,7 +26,7 @@ fn driver(driver: &Field, old: &Value) {
             seconds.at_most(1 << 32, "may not specify a duration larger than 2^32 seconds");
         }
     }
-    if spec["serviceAccountTokenInSecrets"].is_true() && audiences.is_empty() {
+    if spec["serviceAccountTokenInSecrets"].is_true() && spec["tokenRequests"].items().is_empty() {
         let detail = "serviceAccountTokenInSecrets is set but no tokenRequests are specified";
         spec.get("serviceAccountTokenInSecrets").invalid(detail);
     }
@@ -53,7 +53,7 @@ fn warn_of_driver(driver: &Field, old: &Value) {
 fn node(node: &Field, old: &Value) {
     let stored: HashMap<_, _> =
         old["spec"]["drivers"].items().iter().map(|it| (it["name"].text(), it)).collect();
-    let (drivers, mut names) = (node.at("spec.drivers"), HashSet::default());
+    let (drivers, mut names) = (node.at("spec.drivers"), Seen::default());
     for driver in drivers.each() {
         let name = driver.get("name");
         formats::driver_name(&name);
@@ -62,7 +62,7 @@ fn node(node: &Field, old: &Value) {
             driver.get("nodeID").invalid("must be 256 characters or less");
         }
         driver.at("allocatable.count").non_negative();
-        let mut keys = HashSet::default();
+        let mut keys = Seen::default();
         for key in driver.items_of("topologyKeys").map(|key| driver.with(key)) {
             key.require();
             key.unique(&mut keys);

@@ -1,10 +1,8 @@
 //! The `status` subresource of a Job. A rule on the state as a whole is checked only if what it reads has changed.
 
-use foldhash::HashSet;
-
 use super::job::is_indexed;
 use super::job_policy::count_indexes;
-use crate::api::validation::{ErrorType, Field};
+use crate::api::validation::{ErrorType, Field, Seen};
 use crate::object::Value;
 
 fn holds(status: &Value, condition: &str) -> bool {
@@ -17,7 +15,7 @@ fn holds(status: &Value, condition: &str) -> bool {
 pub(super) fn validate(job: &Field, old_job: &Value) {
     let (status, old) = (job.get("status"), &old_job["status"]);
     super::counts(&status, &["active", "succeeded", "failed", "ready", "terminating"], &[]);
-    let mut uids = HashSet::default();
+    let mut uids = Seen::default();
     for list in ["succeeded", "failed"] {
         for uid in status.get("uncountedTerminatedPods").get(list).each() {
             if uid.is_empty() {
