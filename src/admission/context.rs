@@ -23,6 +23,12 @@ const MAX_DENIALS: usize = 1000;
 /// The same for the length of their messages, each of which may repeat a long name.
 const MAX_DENIAL_BYTES: usize = MAX_OBJECT_BYTES;
 
+/// An object that a rule has changed at another version, and the same at the request's.
+pub(crate) struct ConvertedBack {
+    pub(crate) before: Value,
+    pub(crate) after: Value,
+}
+
 /// A request's view of the state, and everything that plugins say about it.
 pub struct Context {
     store: Arc<Store>,
@@ -45,6 +51,8 @@ pub struct Context {
     pub(crate) pending_charge: Option<PendingCharge>,
     /// Whether the name that validators see was made up for them.
     pub(crate) is_name_generated: bool,
+    /// The latest one.
+    pub(crate) converted_back: Option<Arc<ConvertedBack>>,
     /// When the metrics last read the clock.
     pub(crate) last_timed: Option<std::time::Instant>,
     /// None unless they are asked for.
@@ -76,6 +84,7 @@ impl Context {
             charges: Vec::new(),
             pending_charge: None,
             is_name_generated: false,
+            converted_back: None,
             last_timed: None,
             policy_runs: ask.policy_runs.then(Vec::new),
         }

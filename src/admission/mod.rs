@@ -22,6 +22,7 @@ pub use attributes::{Attributes, Operation};
 pub(crate) use budget::{Budget, Share};
 pub(crate) use chain::{Chain, Link};
 pub use context::Context;
+pub(crate) use context::ConvertedBack;
 pub use decision::{Ask, Charge, Decision, Denial, Outcome, Phase, Step, Undecided};
 pub(crate) use decorator::forward_plugin;
 pub use decorator::{Decorator, Scope};

@@ -21,7 +21,7 @@ pub(crate) use prepare::{generate_name, is_best_effort};
 pub(crate) use release::{Behaviour, PerRelease, Release, ServerVersion};
 pub use release::{KubernetesVersion, UnknownVersion};
 pub(crate) use schema::{
-    ApiType, Catalog, CustomResource, ProtobufError, UnknownField, decode_protobuf, transplant,
+    ApiType, Catalog, CustomResource, ProtobufError, UnknownField, decode_protobuf, not_an_object, transplant,
 };
 pub(crate) use served::{RuntimeSetting, ServedVersions};
 pub(crate) use strategy::Strategy;

@@ -15,7 +15,7 @@ use super::failure::Failure;
 use super::hook::{Hook, Hooks};
 use super::reply::{JSON_PATCH, Reply};
 use crate::admission::{Attributes, Context, Mutating, Verdict};
-use crate::api::ApiType;
+use crate::api::{ApiType, not_an_object};
 use crate::object::patch::{self, Patch};
 use crate::object::{Value, quote};
 use crate::plugins::Registration;
@@ -87,8 +87,10 @@ impl Dispatcher<true> {
             });
             let patched = match patched {
                 Ok(Some(patched)) => {
-                    let object =
-                        selector.conversions.convert_back(&call.matched, request, patched.object).await;
+                    let object = selector
+                        .conversions
+                        .convert_back(&call.matched, request, patched.object, context)
+                        .await;
                     object.map(|object| Some(Patched { object, ..patched })).map_err(Failure::internal)
                 }
                 other => other,
@@ -152,16 +154,19 @@ impl Patched {
         }
         let (before, _) = call.objects.as_ref().map_err(Failure::internal)?;
         let mut object = patch::apply(before, &patch).map_err(Failure::internal)?;
+        if object.as_map().is_none() {
+            return Err(Failure::internal(not_an_object(&object)));
+        }
         let api_type = call.matched.api_type(context);
         // A built-in kind gets its type back; any other has only what the patch leaves.
         let retyped = ["apiVersion", "kind"].iter().any(|field| object[field] != before[field]);
-        if object.as_map().is_none() || retyped && api_type.is_none_or(ApiType::is_custom) {
+        if retyped && api_type.is_none_or(ApiType::is_custom) {
             return Err(Failure::internal("a patch must leave an object of the same apiVersion and kind"));
         }
         let (mutated, dropped_fields) = match api_type {
             Some(api_type) => (
                 !api_type.decodes_alike(before, &object),
-                api_type.normalize_patched(&mut object, before).map_err(Failure::internal)?,
+                api_type.decode_patched(&mut object, before).map_err(Failure::internal)?,
             ),
             None => (object != *before, Vec::new()),
         };

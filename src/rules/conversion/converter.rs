@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::review::Review;
 use super::webhooks::{Route, Webhook, Webhooks};
-use crate::admission::{Attributes, Context, Undecided};
+use crate::admission::{Attributes, Context, ConvertedBack, Undecided};
 use crate::client::webhook::CallOrigin;
 use crate::object::{GroupVersionKind, Value, new_uid, quote};
 use crate::rules::matcher::{ConversionError, Matched};
@@ -39,12 +39,19 @@ pub(crate) struct Conversions<'a> {
     origin: CallOrigin,
     /// Failures too, so that a webhook that is down costs one timeout and not one for each rule.
     done: Vec<(Value, GroupVersionKind, Result<Value, String>)>,
+    converted_back: Option<Arc<ConvertedBack>>,
 }
 
 impl Converter {
     pub(crate) fn for_request(&self, context: &Context) -> Conversions<'_> {
         let origin = CallOrigin { deadline: context.deadline(), trace: context.trace() };
-        Conversions { converter: self, store: context.store().clone(), origin, done: Vec::new() }
+        Conversions {
+            converter: self,
+            store: context.store().clone(),
+            origin,
+            done: Vec::new(),
+            converted_back: context.converted_back.clone(),
+        }
     }
 }
 
@@ -56,7 +63,13 @@ impl Conversions<'_> {
         request: &Attributes,
     ) -> Result<(Value, Value), ConversionFailure> {
         let theirs = matched.kind(request);
-        let Some(webhook) = self.webhook(&request.kind, theirs) else { return Ok(matched.objects(request)?) };
+        let Some(webhook) = self.webhook(&request.kind, theirs) else {
+            let (mut object, old_object) = matched.objects(request)?;
+            if let Some(earlier) = &self.converted_back {
+                restore_spec(&mut object, &request.object, earlier);
+            }
+            return Ok((object, old_object));
+        };
         let object = self.convert(&webhook, &request.object, theirs).await?;
         Ok((object, self.convert(&webhook, &request.old_object, theirs).await?))
     }
@@ -67,11 +80,17 @@ impl Conversions<'_> {
         matched: &Matched,
         request: &Attributes,
         object: Value,
+        context: &mut Context,
     ) -> Result<Value, ConversionFailure> {
-        match self.webhook(matched.kind(request), &request.kind) {
-            Some(webhook) => self.convert(&webhook, &object, &request.kind).await,
-            None => Ok(matched.convert_back(object)?),
+        if let Some(webhook) = self.webhook(matched.kind(request), &request.kind) {
+            return self.convert(&webhook, &object, &request.kind).await;
         }
+        let after = matched.convert_back(object.clone())?;
+        if !matched.is_own_version() {
+            self.converted_back = Some(Arc::new(ConvertedBack { before: object, after: after.clone() }));
+            context.converted_back.clone_from(&self.converted_back);
+        }
+        Ok(after)
     }
 
     /// No failure policy may make a decision of a call that failed once the caller had given up.
@@ -118,5 +137,17 @@ impl Conversions<'_> {
         let review = Review { version, uid: &uid, object, to };
         let reply = client.post(review.to_json().into(), TIMEOUT, &self.origin).await;
         review.read(&reply.map_err(|error| format!("failed: Post {}: {error}", quote(client.url())))?)
+    }
+}
+
+/// kube-apiserver holds an object at an internal version, which loses nothing. The request's own may: autoscaling/v1
+/// has no place for the order of metrics. So a spec that has not changed since it was converted back is as it was.
+fn restore_spec(converted: &mut Value, current: &Value, ConvertedBack { before, after }: &ConvertedBack) {
+    if converted["apiVersion"] == before["apiVersion"]
+        && current["spec"] == after["spec"]
+        && current["metadata"]["annotations"] == after["metadata"]["annotations"]
+        && let Some(spec) = before.member("spec")
+    {
+        converted["spec"] = spec.clone();
     }
 }

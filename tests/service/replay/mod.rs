@@ -29,9 +29,13 @@ enum Mode {
 
 const EVERY_MODE: &[Mode] = &[Mode::Review, Mode::Submitted, Mode::Split];
 
-/// The limit on warnings spans both phases, and Admit cannot know what Validate will add.
-const NEED_ONE_CALL: [&str; 2] =
-    ["one character more cuts every warning to 256", "cut warnings stop once they fill 4096 characters"];
+/// The limit on warnings spans both phases, and Admit cannot know what Validate will add. Nor can Validate know an
+/// order of metrics that autoscaling/v1 has no place for.
+const NEED_ONE_CALL: [&str; 3] = [
+    "one character more cuts every warning to 256",
+    "cut warnings stop once they fill 4096 characters",
+    "a patch at v2 of v1",
+];
 
 pub fn recordings() -> impl Iterator<Item = PathBuf> {
     stored::files(KubernetesVersion::default())
@@ -54,7 +58,7 @@ async fn every_recording_gets_its_recorded_decisions() {
         for part in stored::parts(release) {
             if is_exhaustive || part.recorded_on == release {
                 replays.push(replay(part, release, EVERY_MODE));
-            } else if release == KubernetesVersion::LATEST {
+            } else {
                 replays.push(replay(part, release, &[Mode::Review]));
             }
         }

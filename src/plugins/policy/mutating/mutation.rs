@@ -134,7 +134,7 @@ fn apply_json_patch(
         return Err(Status::internal("a patch must leave an object of the same apiVersion and kind").into());
     }
     let Some(api_type) = api_type else { return Ok(object) };
-    let unknown = api_type.normalize_patched(&mut object, before).map_err(Status::internal)?;
+    let unknown = api_type.decode_patched(&mut object, before).map_err(Status::internal)?;
     if unknown.is_empty() {
         return Ok(object);
     }

@@ -140,7 +140,7 @@ impl<'a> Pass<'a> {
             }
             Err(undecided) => return Err(undecided),
         };
-        let after = conversions.convert_back(&versioned.matched, request, versioned.object).await;
+        let after = conversions.convert_back(&versioned.matched, request, versioned.object, context).await;
         let after = after.map_err(Status::internal)?;
         let before = std::mem::replace(&mut request.object, after);
         if before != request.object {
