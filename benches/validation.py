@@ -2,11 +2,12 @@
 
 import copy
 from functools import partial
+from statistics import median
 
-from measure import ALLOWED_POD, WITHOUT_POLICIES, Load, Targets, in_turns, microseconds_a_call, serving
+from measure import ALLOWED_POD, WITHOUT_POLICIES, Load, Targets, microseconds_a_call, serving
 from workloads import POD, case
 
-ROUNDS = 21
+ROUNDS = 41
 
 
 def with_lists(count: int) -> dict:
@@ -29,8 +30,10 @@ def main() -> None:
     targets, added = Targets(), []
     with serving(WITHOUT_POLICIES) as off, serving(WITHOUT_POLICIES, "--validate=strict") as on:
         for request, calls, in_flight in ((ALLOWED_POD, 3000, 4), (with_lists(1_000), 50, 1), (with_lists(10_000), 5, 1)):
-            without, validated = in_turns(ROUNDS, [partial(cost, Load.of(admitd, request), calls, in_flight) for admitd in (off, on)])
-            added.append((validated - without, without))
+            loads = [Load.of(admitd, request) for admitd in (off, on)]
+            # The machine's speed drifts by more than the difference, so each round gives its own.
+            rounds = [[cost(load, calls, in_flight) for load in loads] for _ in range(ROUNDS)]
+            added.append((median(validated - without for without, validated in rounds), median(without for without, _ in rounds)))
     (pod, whole), (thousand, _), (tenfold, _) = added
     targets.add("added for the Pod", f"{pod:.1f} us to {whole:.1f}", "15 us", pod <= 15)
     targets.add("added for lists of 10,000, against 1,000", f"{tenfold:,.0f} us against {thousand:,.0f}, {tenfold / thousand:.1f}x",

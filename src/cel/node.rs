@@ -87,6 +87,10 @@ pub(super) enum Node {
 pub(super) struct Path {
     pub(super) root: Root,
     pub(super) steps: Vec<Step>,
+    /// The steps again, if all of them are fields, as in most paths.
+    pub(super) fields: Vec<HashedKey>,
+    /// The number of steps before the first optional one.
+    pub(super) required: usize,
     /// The cost beside that of the steps.
     pub(super) cost: u64,
     /// Whether this is `has`, which asks only if the last step leads anywhere.
@@ -178,14 +182,29 @@ impl Loop {
 }
 
 impl Path {
+    pub(super) fn new(root: Root, cost: u64) -> Box<Self> {
+        Box::new(Self { root, steps: Vec::new(), fields: Vec::new(), required: 0, cost, is_test: false })
+    }
+
+    pub(super) fn push(&mut self, step: Step) {
+        match &step.key {
+            StepKey::Field(name) if self.fields.len() == self.steps.len() => self.fields.push(name.clone()),
+            _ => self.fields.clear(),
+        }
+        if !step.optional && !self.is_optional() {
+            self.required += 1;
+        }
+        self.steps.push(step);
+    }
+
     pub(super) fn is_optional(&self) -> bool {
-        self.steps.iter().any(|step| step.optional)
+        self.required < self.steps.len()
     }
 }
 
 impl Node {
     pub(super) fn path(root: Root, cost: u64) -> Self {
-        Self::Path(Box::new(Path { root, steps: Vec::new(), cost, is_test: false }))
+        Self::Path(Path::new(root, cost))
     }
 
     /// As a branch of a condition or as an index, a path pays only for its steps.

@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::key::same_key;
 use super::{Text, Value};
 
 /// The type of an object, such as `apps/v1` `Deployment`.
@@ -46,7 +47,7 @@ impl GroupVersionKind {
 
     /// Whether this is the given kind, at any version.
     pub fn is(&self, group: &str, kind: &str) -> bool {
-        self.kind == kind && self.group == group
+        same_key(&self.kind, kind) && same_key(&self.group, group)
     }
 }
 
@@ -76,8 +77,9 @@ impl GroupVersionResource {
     }
 
     /// Whether this is the given resource, at any version.
+    #[inline]
     pub fn is(&self, group: &str, resource: &str) -> bool {
-        self.resource == resource && self.group == group
+        same_key(&self.resource, resource) && same_key(&self.group, group)
     }
 
     /// `deployments.apps`, or `pods` for the core group.

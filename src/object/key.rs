@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::ops::Deref;
 
 /// A key that is looked up again and again.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct HashedKey {
     key: Box<str>,
     pub(super) hash: u8,
@@ -31,7 +31,7 @@ const SHORT_BYTES: usize = 32;
 /// `a == b`, without a call of `memcmp` for the lengths that most keys have.
 #[inline]
 pub(crate) fn same_key(a: &str, b: &str) -> bool {
-    if b.len() <= SHORT_BYTES { same_short_key(a, b) } else { a == b }
+    if b.len() <= SHORT_BYTES { same_short_key(a, b) } else { std::ptr::eq(a, b) || a == b }
 }
 
 /// The same, but never true of long ones.
@@ -60,7 +60,7 @@ pub(crate) fn key_order(a: &str, b: &str) -> Ordering {
 
 /// Of a key's length and three of its bytes. For a literal, the compiler works it out.
 #[inline]
-pub(super) fn key_hash(key: &str) -> u8 {
+pub(crate) fn key_hash(key: &str) -> u8 {
     let bytes = key.as_bytes();
     let (Some(first), Some(middle), Some(last)) = (bytes.first(), bytes.get(bytes.len() / 2), bytes.last())
     else {

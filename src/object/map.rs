@@ -5,7 +5,7 @@ use std::fmt;
 use triomphe::{Arc, UniqueArc};
 use wide::u8x16;
 
-use super::key::{HashedKey, key_hash, key_order, same_short_key};
+use super::key::{HashedKey, key_hash, key_order, same_key, same_short_key};
 use super::{Text, Value};
 
 /// So many members are found by their hashes, and any others by binary search.
@@ -120,7 +120,13 @@ impl Map {
     /// Whether the two are clones that neither has written to since.
     #[inline]
     pub(crate) fn is_shared_with(&self, other: &Self) -> bool {
-        self.members.as_ref().map(Arc::as_ptr) == other.members.as_ref().map(Arc::as_ptr)
+        self.address() == other.address()
+    }
+
+    /// The same for clones, until one of them is written to.
+    #[inline]
+    pub(super) fn address(&self) -> Option<usize> {
+        self.members.as_ref().map(|members| Arc::as_ptr(members).addr())
     }
 
     /// The memory that it takes, without what its keys and values point to.
@@ -238,7 +244,11 @@ impl Map {
 impl PartialEq for Map {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.is_shared_with(other) || self.entries() == other.entries()
+        let same_entry = |(a, b): (&(Text, Value), &(Text, Value))| same_key(&a.0, &b.0) && a.1 == b.1;
+        self.is_shared_with(other)
+            || self.filter == other.filter
+                && self.len() == other.len()
+                && self.entries().iter().zip(other.entries()).all(same_entry)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use super::Map;
+use super::key::same_key;
 
 /// An immutable string that is cheap to clone; short ones need no allocation.
 pub type Text = smol_str::SmolStr;
@@ -173,7 +174,7 @@ impl PartialEq for Value {
             (Self::Int(a), Self::Int(b)) => a == b,
             (Self::Uint(a), Self::Uint(b)) => a == b,
             (Self::Float(a), Self::Float(b)) => a == b,
-            (Self::String(a), Self::String(b)) => a == b,
+            (Self::String(a), Self::String(b)) => same_key(a, b),
             (Self::List(a), Self::List(b)) => std::ptr::eq(a.as_slice(), b.as_slice()) || a == b,
             (Self::Map(a), Self::Map(b)) => a == b,
             _ => false,

@@ -1,13 +1,30 @@
 //! The kinds of object that plugins read.
 
+use std::hash::{Hash, Hasher};
+
 use crate::api::ApiType;
+use crate::object::key::same_key;
 use crate::object::{GroupVersionKind, GroupVersionResource, Text};
 
 /// Names a table of the store. An object is the same object at every version.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, Eq, PartialOrd, Ord)]
 pub(crate) struct GroupKind {
     pub(crate) group: Text,
     pub(crate) kind: Text,
+}
+
+/// `memcmp` is slow on the core group, which is empty and so points at no memory.
+impl PartialEq for GroupKind {
+    fn eq(&self, other: &Self) -> bool {
+        same_key(&self.kind, &other.kind) && same_key(&self.group, &other.group)
+    }
+}
+
+impl Hash for GroupKind {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write(self.kind.as_bytes());
+        state.write(self.group.as_bytes());
+    }
 }
 
 impl From<&GroupVersionKind> for GroupKind {

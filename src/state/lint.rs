@@ -7,12 +7,18 @@ use foldhash::HashSet;
 use super::kind::POLICY_FAMILIES;
 use super::{Kind, Store, Stored};
 use crate::api::{DeclaredTypes, lint_policy};
+use crate::cel::compile_together;
 
 /// Each warning, with its policy, for those policies in a store that are `wanted`.
 pub(crate) fn policy_warnings(
     store: &Store,
-    wanted: impl Fn(&Kind, &Stored) -> bool,
+    wanted: impl Fn(&Kind, &Stored) -> bool + Sync,
 ) -> Vec<(Arc<Stored>, String)> {
+    let has_policies = POLICY_FAMILIES.iter().any(|(policies, _)| store.has_any(&policies.key));
+    if has_policies { compile_together(|| find_warnings(store, &wanted)) } else { Vec::new() }
+}
+
+fn find_warnings(store: &Store, wanted: &dyn Fn(&Kind, &Stored) -> bool) -> Vec<(Arc<Stored>, String)> {
     let mut warnings = Vec::new();
     let mut types = DeclaredTypes::default();
     for (policies, bindings) in &POLICY_FAMILIES {

@@ -4,6 +4,7 @@ use std::any::{Any, TypeId};
 use std::collections::BTreeSet;
 use std::iter::successors;
 use std::ops::Deref;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use arc_swap::ArcSwap;
@@ -14,6 +15,7 @@ use super::kind::{CUSTOM_RESOURCE_DEFINITION, GroupKind};
 use super::table::{Table, small_map};
 use super::{CompiledForRelease, Kind, Stored};
 use crate::api::{Catalog, CustomResource, KubernetesVersion, Release};
+use crate::object::key::key_hash;
 use crate::object::{GroupVersionKind, GroupVersionResource, Text, Value};
 
 /// A value worked out from all objects of some kinds, such as an index. It is rebuilt when one changes.
@@ -48,6 +50,8 @@ pub struct Store {
     /// Shared by all layers, so that an upgrade reaches them at once.
     release: Arc<ArcSwap<&'static Release>>,
     tables: DashMap<GroupKind, Table, RandomState>,
+    /// A Bloom filter of their kinds. Most layers lack most kinds, and this tells so without a lock.
+    filter: AtomicU64,
     base: Option<Arc<Store>>,
     derived: DashMap<(TypeId, KubernetesVersion), Arc<Memo>, RandomState>,
     /// How many batches of changes have been applied. It is locked during one.
@@ -73,6 +77,7 @@ impl Store {
         Self {
             release,
             tables: DashMap::default(),
+            filter: AtomicU64::new(0),
             base: None,
             derived: DashMap::default(),
             batches: Mutex::new(0),
@@ -100,6 +105,7 @@ impl Store {
         Self {
             release: base.release.clone(),
             tables: small_map(),
+            filter: AtomicU64::new(0),
             base: Some(base),
             derived: small_map(),
             batches: Mutex::new(0),
@@ -118,8 +124,8 @@ impl Store {
         pushed.any(|layer| layer.own_table(kind).is_some_and(|table| !table.is_empty()))
     }
 
-    pub(super) fn own_table(&self, kind: &GroupKind) -> Option<impl Deref<Target = Table>> {
-        self.tables.get(kind)
+    pub(super) fn own_table(&self, kind: &GroupKind) -> Option<impl Deref<Target = Table> + use<'_>> {
+        if self.filter.load(Ordering::Acquire) & filter_bit(kind) == 0 { None } else { self.tables.get(kind) }
     }
 
     pub(super) fn layers(&self) -> impl Iterator<Item = &Self> {
@@ -132,7 +138,7 @@ impl Store {
 
     /// An object of this layer itself.
     pub(super) fn get_own(&self, kind: &GroupKind, namespace: &str, name: &str) -> Option<Arc<Stored>> {
-        self.tables.get(kind)?.get(namespace, name)
+        self.own_table(kind)?.get(namespace, name)
     }
 
     /// One namespace's objects, by name.
@@ -152,7 +158,7 @@ impl Store {
         mut sorted: bool,
     ) -> Vec<Arc<Stored>> {
         let mut found = Vec::new();
-        for objects in self.layers().filter_map(|layer| Some(read(&*layer.tables.get(kind)?))) {
+        for objects in self.layers().filter_map(|layer| Some(read(&*layer.own_table(kind)?))) {
             if found.is_empty() {
                 found = objects;
             } else if !objects.is_empty() {
@@ -169,7 +175,7 @@ impl Store {
     }
 
     pub(crate) fn has_any(&self, kind: &GroupKind) -> bool {
-        self.layers().any(|layer| layer.tables.get(kind).is_some_and(|table| !table.is_empty()))
+        self.layers().any(|layer| layer.own_table(kind).is_some_and(|table| !table.is_empty()))
     }
 
     /// Every kind that has a table.
@@ -186,6 +192,7 @@ impl Store {
     pub(crate) fn insert(&self, object: Arc<Stored>) {
         let kind = GroupKind::from(&GroupVersionKind::of(&object));
         let new_table = if self.purpose == Purpose::OneCall { Table::small } else { Table::default };
+        self.filter.fetch_or(filter_bit(&kind), Ordering::Release);
         self.tables.entry(kind).or_insert_with(new_table).insert(object);
     }
 
@@ -201,6 +208,7 @@ impl Store {
                 let table = Table::default();
                 objects.into_iter().for_each(|object| table.insert(object));
                 table.touch();
+                self.filter.fetch_or(filter_bit(&kind), Ordering::Release);
                 self.tables.insert(kind, table);
             }
         }
@@ -219,7 +227,7 @@ impl Store {
 
     fn revision(&self, kinds: &[Kind]) -> u64 {
         (kinds.iter())
-            .flat_map(|kind| self.layers().filter_map(|layer| Some(layer.tables.get(&kind.key)?.revision())))
+            .flat_map(|kind| self.layers().filter_map(|layer| Some(layer.own_table(&kind.key)?.revision())))
             .sum()
     }
 
@@ -227,7 +235,7 @@ impl Store {
     pub(crate) fn derived<T: Derived>(&self) -> Arc<T> {
         // A layer that adds nothing to the sources shares its base's value.
         if let Some(base) = &self.base
-            && !T::SOURCES.iter().any(|kind| self.tables.contains_key(&kind.key))
+            && !T::SOURCES.iter().any(|kind| self.own_table(&kind.key).is_some())
         {
             return base.derived();
         }
@@ -261,6 +269,10 @@ impl Store {
     pub(crate) fn may_be_namespaced(&self, resource: &GroupVersionResource) -> bool {
         self.catalog().by_resource(resource, "").is_none_or(|api_type| api_type.namespaced)
     }
+}
+
+fn filter_bit(kind: &GroupKind) -> u64 {
+    1 << (key_hash(&kind.kind) % 64)
 }
 
 /// None for a CRD that cannot be read, whose resource then counts as unknown.

@@ -9,6 +9,7 @@ use super::api_type::{ApiType, Schema};
 use super::table::Table;
 use crate::api::Release;
 use crate::api::release::Generated;
+use crate::object::key::same_key;
 use crate::object::{GroupVersionKind, GroupVersionResource, Text};
 
 /// The types of one release.
@@ -142,7 +143,7 @@ impl Catalog {
     pub(crate) fn by_resource(&self, resource: &GroupVersionResource, subresource: &str) -> Option<&ApiType> {
         let mut endpoints = self.named(&resource.resource);
         endpoints
-            .find(|(name, found)| *name == subresource && found.resource == *resource)
+            .find(|(name, found)| same_key(name, subresource) && found.resource == *resource)
             .map(|(_, found)| found)
     }
 

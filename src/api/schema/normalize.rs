@@ -4,7 +4,6 @@ use super::FieldError;
 use super::rewrite::{Edit, MapRewriter, Rewritten, rewrite_items};
 use super::scalar;
 use super::table::{Field, Shape, StructId};
-use crate::object::key::same_key;
 use crate::object::{Growth, Map, Quantity, Text, Value};
 
 /// One walk over a document. It only reads what is already normal.
@@ -22,7 +21,7 @@ pub(super) fn normalize(shape: &Shape, value: &Value) -> Rewritten {
 }
 
 /// Whether this is one of the scalars that most fields hold, which are of the right type and not zero.
-#[inline]
+#[inline(always)]
 fn is_plain(shape: &Shape, value: &Value) -> bool {
     match (shape, value) {
         (Shape::String, Value::String(text)) => !text.is_empty(),
@@ -76,15 +75,13 @@ impl Normalizer<'_> {
         let mut rewriter = MapRewriter::new(map);
         let mut missing = layout.always_present;
         // Members and fields are both sorted, so each search starts where the last one ended.
-        let mut later = layout.fields.as_slice();
-        for (key, value) in map.iter() {
+        let mut later = 0;
+        for (key, value) in map.entries() {
             let name = key.as_str();
-            let mut search = later.iter();
-            let edit = match search.find(|field| field.name.len() == name.len() && same_key(field.name, name))
-            {
-                Some(field) => {
-                    later = search.as_slice();
-                    missing &= !(1 << (layout.fields.len() - later.len() - 1));
+            let edit = match layout.find(name, later) {
+                Some((position, field)) => {
+                    later = position + 1;
+                    missing &= !(1 << position);
                     let edit = match (&field.shape, value) {
                         _ if is_plain(&field.shape, value) => {
                             rewriter.keep();

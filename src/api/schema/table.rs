@@ -9,6 +9,7 @@ use foldhash::HashMap;
 use crate::api::Release;
 use crate::api::defaults::{self, Rule};
 use crate::api::release::Generated;
+use crate::object::key::{key_hash, same_key};
 use crate::object::{GroupVersionKind, GroupVersionResource, Text, Value};
 
 pub(super) struct Table {
@@ -101,6 +102,8 @@ pub(super) struct Struct {
     pub(super) name: &'static str,
     /// Sorted by name; at most 64.
     pub(super) fields: Vec<Field>,
+    /// Of their names. A search of these reads one line of the cache, and one of the fields dozens.
+    hashes: [u8; 64],
     /// A bit for each field that appears in the encoding even if the input lacks it.
     pub(super) always_present: u64,
     pub(super) atomic: bool,
@@ -110,7 +113,21 @@ pub(super) struct Struct {
 
 impl Struct {
     pub(super) fn field(&self, name: &str) -> Option<&Field> {
-        self.fields.iter().find(|field| field.name == name)
+        self.find(name, 0).map(|(_, field)| field)
+    }
+
+    /// A field and its position, if that is `start` or later.
+    #[inline]
+    pub(super) fn find(&self, name: &str, start: usize) -> Option<(usize, &Field)> {
+        let hash = key_hash(name);
+        let mut later = self.hashes.get(start..self.fields.len())?.iter();
+        loop {
+            later.find(|own| **own == hash)?;
+            let position = self.fields.len() - later.len() - 1;
+            if let Some(field) = self.fields.get(position).filter(|field| same_key(field.name, name)) {
+                return Some((position, field));
+            }
+        }
     }
 }
 
@@ -227,6 +244,7 @@ impl Struct {
         let (package, name) = full_name.rsplit_once('.')?;
         let mut fields: Vec<_> = lines.map(|line| Field::parse(line, ids)).collect::<Option<_>>()?;
         fields.sort_by_key(|field| field.name);
+        fields.shrink_to_fit();
         let (constants, rule) =
             defaults::of_type(package, name, release, |name| fields.iter().any(|field| field.name == name));
         for (name, json) in constants {
@@ -239,7 +257,16 @@ impl Struct {
                 always_present |= bit;
             }
         }
-        Some(Self { name: full_name, fields, always_present, atomic: head.ends_with(" atomic"), rule })
+        let hashes =
+            std::array::from_fn(|position| fields.get(position).map_or(0, |field| key_hash(field.name)));
+        Some(Self {
+            name: full_name,
+            fields,
+            hashes,
+            always_present,
+            atomic: head.ends_with(" atomic"),
+            rule,
+        })
     }
 }
 

@@ -19,8 +19,7 @@ impl Compiler<'_> {
         if let (Root::Variables(visible), 1, false) = (&path.root, path.steps.len(), optional)
             && let Some(index) = self.variables.position(field, *visible)
         {
-            path.root = Root::Variable(index);
-            path.steps.clear();
+            path = Path::new(Root::Variable(index), path.cost);
         }
         (Node::Path(path), of)
     }
@@ -68,8 +67,8 @@ impl Compiler<'_> {
 fn extended(operand: Node, key: StepKey, optional: bool) -> Box<Path> {
     let mut path = match operand {
         Node::Path(path) if !path.is_test => path,
-        node => Box::new(Path { root: Root::Node(node), steps: Vec::new(), cost: 1, is_test: false }),
+        node => Path::new(Root::Node(node), 1),
     };
-    path.steps.push(Step { key, optional });
+    path.push(Step { key, optional });
     path
 }

@@ -80,7 +80,7 @@ impl<'a> Evaluation<'a> {
         match node {
             Node::Const(value) => Ok(value.borrowed()),
             Node::Folded(value, cost) => self.meter.charge(*cost).map(|()| value.borrowed()),
-            Node::Path(path) => self.path(path),
+            Node::Path(path) => self.variable_or_path(path),
             Node::Logic { .. } | Node::Not(_) | Node::Equal { .. } => self.test(node).map(Val::Bool),
             Node::InSet(element, set) => self.in_set(element, set),
             Node::Call(call) => self.call(call),

@@ -22,6 +22,13 @@ struct Followed<'a> {
     is_optional: bool,
 }
 
+impl<'a> Followed<'a> {
+    #[inline(always)]
+    fn after(taken: usize, path: &Path, member: Option<&'a Value>) -> Self {
+        Self { member, taken, is_optional: taken > path.required }
+    }
+}
+
 impl<'a> Found<'a> {
     #[inline]
     fn of(value: Val<'a>) -> Self {
@@ -43,13 +50,22 @@ impl<'a> Found<'a> {
 }
 
 impl<'a> Evaluation<'a> {
+    /// Kept apart from `path`, since a bare variable needs none of its registers.
+    #[inline]
+    pub(super) fn variable_or_path(&mut self, path: &'a Path) -> Outcome<'a> {
+        match (&path.root, path.steps.as_slice()) {
+            (Root::Local(slot), []) => self.meter.charge(path.cost).map(|()| self.local(*slot)),
+            (Root::Variable(index), []) => {
+                self.meter.charge(path.cost + 1).and_then(|()| self.variable(*index))
+            }
+            _ => self.path(path),
+        }
+    }
+
     #[inline(never)]
     pub(super) fn path(&mut self, path: &'a Path) -> Outcome<'a> {
         if path.is_test {
             return self.has(path).map(Val::Bool);
-        }
-        if let (Root::Local(slot), []) = (&path.root, path.steps.as_slice()) {
-            return self.meter.charge(path.cost).map(|()| self.local(*slot));
         }
         match self.follow(path) {
             Some(Followed { member: Some(member), taken, is_optional: false }) => {
@@ -94,16 +110,14 @@ impl<'a> Evaluation<'a> {
             },
             _ => return None,
         };
-        let mut is_optional = false;
-        for (index, step) in path.steps.iter().enumerate() {
-            let StepKey::Field(name) = &step.key else { return None };
-            is_optional |= step.optional;
+        let (last, before) = path.fields.split_last()?;
+        for (index, name) in before.iter().enumerate() {
             match map.get_hashed(name) {
-                Some(member) if index + 1 < path.steps.len() => map = member.as_map()?,
-                member => return Some(Followed { member, taken: index + 1, is_optional }),
+                Some(member) => map = member.as_map()?,
+                None => return Some(Followed::after(index + 1, path, None)),
             }
         }
-        None
+        Some(Followed::after(path.fields.len(), path, map.get_hashed(last)))
     }
 
     #[inline]

@@ -59,6 +59,7 @@ impl<'a> Evaluation<'a> {
         (meter.settle().and(outcome), memory)
     }
 
+    #[inline(never)]
     pub(super) fn variable(&mut self, index: usize) -> Outcome<'a> {
         if let Some(Some(outcome)) = self.computed.get(index) {
             return outcome.clone();

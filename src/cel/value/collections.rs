@@ -25,7 +25,7 @@ pub(in crate::cel) enum Items<'v, 'a> {
 impl<'a> Iterator for Items<'_, 'a> {
     type Item = Val<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Val<'a>> {
         match self {
             Self::Document(items) => items.next().map(Val::from),

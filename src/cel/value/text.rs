@@ -35,9 +35,15 @@ impl<'a> Val<'a> {
     }
 
     /// How much text a function may have to read in this value.
-    #[inline]
+    #[inline(always)]
     pub(in crate::cel) fn text_bytes(&self) -> usize {
-        if let Self::Opaque(opaque) = self { opaque.bytes() } else { self.as_bytes().map_or(0, <[u8]>::len) }
+        match self {
+            Self::Str(text) => text.len(),
+            Self::String(text) => text.len(),
+            Self::Bytes(bytes) => bytes.len(),
+            Self::Opaque(opaque) => opaque.bytes(),
+            _ => 0,
+        }
     }
 }
 

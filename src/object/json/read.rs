@@ -14,7 +14,10 @@ pub(super) fn read(json: &str, spans: &mut Spans) -> Option<Value> {
     let mut reader =
         Reader { json, built: Vec::with_capacity(20), members: Vec::with_capacity(24), depth: 0, spans };
     let (value, end) = reader.value(0)?;
-    reader.token(end).is_none().then(|| take(value, &mut reader.built))
+    if let Part::Plain(string) = value {
+        reader.built.push(string.into());
+    }
+    reader.built.pop().filter(|_| reader.token(end).is_none())
 }
 
 /// A key or a value whose container is still open. Moving a `Text` stalls the processor, so a string stays in the
@@ -44,17 +47,18 @@ struct Reader<'a> {
     spans: &'a mut Spans,
 }
 
+/// A copy of a fixed length is a few moves. One of any length is a call, and what it writes is slow to read back.
 #[inline(always)]
 fn text(string: &str) -> Text {
-    if string.len() <= Text::INLINE_CAP { Text::new_inline(string) } else { Text::new(string) }
-}
-
-#[inline(always)]
-fn take(part: Part, built: &mut [Value]) -> Value {
-    match part {
-        Part::Plain(string) => Value::String(text(string)),
-        Part::Built(index) => built.get_mut(index).map(std::mem::take).unwrap_or_default(),
+    macro_rules! by_length {
+        ($($length:literal)+) => {
+            match string.len() {
+                $($length if let Some(string) = string.get(..$length) => Text::new_inline(string),)+
+                _ => Text::new(string),
+            }
+        };
     }
+    by_length!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23)
 }
 
 #[inline(always)]
@@ -154,7 +158,7 @@ impl<'a> Reader<'a> {
         let end = self.contents(at, b']', |reader, at| {
             let (item, end) = reader.value(at)?;
             if let Part::Plain(string) = item {
-                reader.built.push(Value::String(text(string)));
+                reader.built.push(string.into());
             }
             Some(end)
         })?;
@@ -192,8 +196,14 @@ fn close(members: &mut [Member], built: &mut [Value]) -> Option<Map> {
     if members.array_windows().any(|[a, b]| order(a, b).is_eq()) {
         return None;
     }
-    let entries = members.iter().map(|member| (text(spelling(member.key, built)), take(member.value, built)));
-    let entries = entries.collect();
+    let mut entries: Vec<_> = members.iter().map(|_| (Text::new_static(""), Value::Null)).collect();
+    for ((key, value), member) in entries.iter_mut().zip(&*members) {
+        *key = text(spelling(member.key, built));
+        match member.value {
+            Part::Plain(string) => *value = Value::String(text(string)),
+            Part::Built(index) => std::mem::swap(value, built.get_mut(index)?),
+        }
+    }
     Some(Map::from_hashed(entries, members.iter().map(|member| key_hash(spelling(member.key, built)))))
 }
 

@@ -17,7 +17,7 @@ const SHORTEST_SPAN: usize = 40;
 
 /// Where in the text each list or object stands, by the address of its contents.
 #[derive(Default)]
-pub(super) struct Spans(HashMap<usize, Range<usize>>);
+pub(super) struct Spans(HashMap<usize, Range<u32>>);
 
 impl Spans {
     #[inline]
@@ -26,7 +26,7 @@ impl Spans {
             && self.0.len() < self.0.capacity()
             && let Some(address) = address(value)
         {
-            self.0.insert(address, span);
+            self.0.insert(address, span.start as u32..span.end as u32);
         }
     }
 }
@@ -36,7 +36,7 @@ impl Spans {
 fn address(value: &Value) -> Option<usize> {
     match value {
         Value::List(items) if !items.is_empty() => Some(items.as_ptr().addr()),
-        Value::Map(map) if !map.is_empty() => Some(map.entries().as_ptr().addr()),
+        Value::Map(map) => map.address(),
         _ => None,
     }
 }
@@ -70,7 +70,8 @@ impl Source {
 
     #[inline]
     pub(super) fn text_of(&self, value: &Value) -> Option<&str> {
-        self.json.get(self.spans.0.get(&address(value)?)?.clone())
+        let span = self.spans.0.get(&address(value)?)?;
+        self.json.get(span.start as usize..span.end as usize)
     }
 }
 

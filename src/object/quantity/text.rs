@@ -223,7 +223,7 @@ impl Quantity {
     }
 
     /// Whether this text has one of the few canonical forms that are quick to tell.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn is_usual(text: &str) -> bool {
         read_usual(text).is_some()
     }

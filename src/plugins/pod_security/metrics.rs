@@ -13,16 +13,17 @@ use crate::admission::{Attributes, Operation};
 struct SeriesKey {
     operation: &'static str,
     resource: &'static str,
-    subresource: &'static str,
+    subresource: Option<&'static str>,
 }
 
 impl SeriesKey {
     fn of(request: &Attributes) -> Self {
-        let mut subresources = ["", "ephemeralcontainers", "resize"].into_iter();
+        let mut subresources = ["ephemeralcontainers", "resize"].into_iter();
         Self {
             operation: if request.operation == Operation::Create { "create" } else { "update" },
             resource: if request.resource.is("", "pods") { "pod" } else { "controller" },
-            subresource: subresources.find(|known| request.subresource == *known).unwrap_or("other"),
+            subresource: (!request.subresource.is_empty())
+                .then(|| subresources.find(|known| request.subresource == *known).unwrap_or("other")),
         }
     }
 
@@ -30,7 +31,7 @@ impl SeriesKey {
         [
             KeyValue::new("request_operation", self.operation),
             KeyValue::new("resource", self.resource),
-            KeyValue::new("subresource", self.subresource),
+            KeyValue::new("subresource", self.subresource.unwrap_or_default()),
         ]
     }
 }

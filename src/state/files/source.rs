@@ -79,8 +79,9 @@ impl StateFiles {
 
     /// Kubernetes takes a binding whose policy is missing, or a policy that reads a field which does not exist.
     fn report_slips(&self, store: &Store) {
+        let state = &self.state;
         let is_ours = |kind: &Kind, policy: &Stored| {
-            self.state.is_read(&kind.key) && matches!(policy.origin(), Origin::File { .. })
+            state.is_read(&kind.key) && matches!(policy.origin(), Origin::File { .. })
         };
         for (policy, warning) in lint::policy_warnings(store, is_ours) {
             tracing::warn!(at = %policy.origin(), policy = policy.name(), "state: {warning}");

@@ -1,12 +1,13 @@
 //! The CEL type of a whole object, to check policies by.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use foldhash::HashMap;
 
 use super::{ApiType, Schema};
 use crate::api::schema::table::{Shape, StructId};
 use crate::cel::{DeclType, Form, ListType};
+use crate::object::Text;
 
 impl ApiType {
     /// None for a custom resource that has no schema.
@@ -28,13 +29,18 @@ impl ApiType {
 #[derive(Default)]
 struct Structs(HashMap<StructId, Arc<DeclType>>);
 
+/// Most fields have one of these types.
+static BOOL: LazyLock<Arc<DeclType>> = LazyLock::new(|| Form::Bool.declared());
+static INT: LazyLock<Arc<DeclType>> = LazyLock::new(|| Form::Int.declared());
+static STRING: LazyLock<Arc<DeclType>> = LazyLock::new(|| Form::String.declared());
+
 impl Structs {
     /// A policy gets JSON, where a time or bytes are a string, and may test what the schema leaves open.
     fn declare(&mut self, shape: &Shape) -> Arc<DeclType> {
         match shape {
-            Shape::Bool => Form::Bool,
-            Shape::Int32 | Shape::Int64 => Form::Int,
-            Shape::String => Form::String,
+            Shape::Bool => return BOOL.clone(),
+            Shape::Int32 | Shape::Int64 => return INT.clone(),
+            Shape::String => return STRING.clone(),
             Shape::List(item) => Form::List(self.declare(item), ListType::Atomic),
             Shape::Map(value) => Form::Map(self.declare(value)),
             Shape::Struct(id) => return self.declare_struct(*id),
@@ -49,8 +55,12 @@ impl Structs {
         }
         // A struct that holds itself is `dyn` there.
         self.0.insert(id, Form::Dyn.declared());
-        let fields =
-            id.get().fields.iter().map(|field| (field.name.into(), self.declare(&field.shape))).collect();
+        let fields = id
+            .get()
+            .fields
+            .iter()
+            .map(|field| (Text::new_static(field.name), self.declare(&field.shape)))
+            .collect();
         let declared = Form::Object(Some(id.get().name), fields).declared();
         self.0.insert(id, declared.clone());
         declared
