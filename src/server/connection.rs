@@ -6,18 +6,20 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use axum::Router;
-use futures::TryFutureExt;
+use futures::{FutureExt, TryFutureExt};
 use http::{HeaderValue, Request, Version, header};
 use hyper::body::Incoming;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::conn::auto;
+use tokio::io::BufReader;
 use tokio::net::{TcpStream, UnixStream};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tokio_util::either::Either;
 use tokio_util::sync::CancellationToken;
 use tower::{BoxError, Service};
 
+use super::batched::Batched;
 use super::executor::InlineExecutor;
 use super::limits::{Limit, LimitOptions, Limits, Shed, UnwrittenAnswers};
 use super::progress::{Progress, Tracked};
@@ -29,6 +31,8 @@ const SPARE_STREAMS: u32 = 128;
 /// While the server stalls, every call of a connection may time out, and its retries too. h2 would take the first
 /// twenty such resets for an attack, and fail the connection's other calls.
 const RESETS_PER_STREAM: usize = 4;
+/// h2 and rustls read a few KiB at a time, which is a system call for every second request.
+const READ_AHEAD_BYTES: usize = 32 << 10;
 
 pub(super) type Stream = Either<TcpStream, UnixStream>;
 
@@ -46,6 +50,7 @@ impl Connections {
         let Self { tls, routes, limits, drain } = self;
         let options = &limits.options;
         let accepted_at = Instant::now();
+        let stream = BufReader::with_capacity(READ_AHEAD_BYTES, stream);
         let stream = match tls {
             Some(tls) => {
                 let handshake = timeout(options.read_timeout, tls.acceptor().accept(stream)).await;
@@ -80,8 +85,8 @@ impl Connections {
 
         let executor = InlineExecutor::default();
         let http = http_server(executor.clone(), options);
-        let stream = TokioIo::new(Tracked { stream, progress: progress.clone() });
-        let mut connection = std::pin::pin!(http.serve_connection(stream, service));
+        let (stream, batch) = Batched::pair(Tracked { stream, progress: progress.clone() });
+        let mut connection = std::pin::pin!(http.serve_connection(TokioIo::new(stream), service));
         let serve = async {
             tokio::select! {
                 biased;
@@ -97,7 +102,12 @@ impl Connections {
         let serve_unless_stalled = async {
             tokio::select! {
                 biased;
-                ended = serve => ended,
+                ended = serve => {
+                    // A connection that ends in an error may have said why.
+                    batch.keep_sending().now_or_never();
+                    ended
+                }
+                error = batch.keep_sending() => Err(error.into()),
                 () = until_stalled(&progress, &unwritten, options) => Err(limits.count(Shed::SlowClient).into()),
             }
         };
