@@ -22,7 +22,7 @@ runs:
       if: inputs.binary == ''
       shell: bash
       working-directory: ${{ github.action_path }}
-      run: echo "hash=$(find Cargo.* build.rs proto src -type f | sort | xargs cat | git hash-object --stdin)" >>"$GITHUB_OUTPUT"
+      run: echo "hash=$(find Cargo.* build.rs *.ld proto src -type f | sort | xargs cat | git hash-object --stdin)" >>"$GITHUB_OUTPUT"
     # Saved in a step of its own, since a job that fails for a denial would save nothing at its end.
     - id: cache
       if: inputs.binary == ''

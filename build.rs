@@ -1,4 +1,5 @@
-//! Compiles the gRPC contract with protox, so that no `protoc` is needed, and finds the commit for `--version`.
+//! Compiles the gRPC contract with protox, so that no `protoc` is needed, finds the commit for `--version`,
+//! and lays out the release binary.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -7,6 +8,7 @@ use std::{env, error::Error, fs};
 use prost::Message;
 
 const ETCD: &str = "src/state/database/etcd";
+const LAYOUT: &str = "optional-code.ld";
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto");
@@ -25,6 +27,18 @@ fn main() -> Result<(), Box<dyn Error>> {
     let etcd = protox::compile(["etcd.proto"], [ETCD])?;
     tonic_prost_build::configure().build_transport(false).build_server(false).compile_fds(etcd)?;
     tonic_prost_build::configure().build_transport(false).compile_fds(everything)?;
+    lay_out()
+}
+
+fn lay_out() -> Result<(), Box<dyn Error>> {
+    // Rust's default linkers read such a script. Some that people choose, such as mold, do not.
+    let flags = env::var("CARGO_ENCODED_RUSTFLAGS")?;
+    let has_own_linker =
+        env::var_os("RUSTC_LINKER").is_some() || ["linker=", "link-arg"].iter().any(|it| flags.contains(it));
+    if env::var("PROFILE")? == "release" && env::var("CARGO_CFG_TARGET_OS")? == "linux" && !has_own_linker {
+        println!("cargo::rerun-if-changed={LAYOUT}");
+        println!("cargo::rustc-link-arg-bins=-T{}/{LAYOUT}", env::var("CARGO_MANIFEST_DIR")?);
+    }
     Ok(())
 }
 
