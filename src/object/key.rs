@@ -60,10 +60,10 @@ pub(crate) fn key_order(a: &str, b: &str) -> Ordering {
 
 /// Of a key's length and three of its bytes. For a literal, the compiler works it out.
 #[inline]
-pub(crate) fn key_hash(key: &str) -> u8 {
+pub(crate) const fn key_hash(key: &str) -> u8 {
     let bytes = key.as_bytes();
-    let (Some(first), Some(middle), Some(last)) = (bytes.first(), bytes.get(bytes.len() / 2), bytes.last())
-    else {
+    let second_half = bytes.split_at(bytes.len() / 2).1;
+    let (Some(first), Some(middle), Some(last)) = (bytes.first(), second_half.first(), bytes.last()) else {
         return 0;
     };
     (u32::from_le_bytes([bytes.len() as u8, *first, *middle, *last]).wrapping_mul(0x9e37_79b1) >> 24) as u8

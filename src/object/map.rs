@@ -76,6 +76,11 @@ impl Members {
     }
 
     #[inline(never)]
+    fn search_or_null(&self, key: &str) -> &Value {
+        self.get_by_search(key).unwrap_or(&Value::Null)
+    }
+
+    #[inline(never)]
     fn get_by_search(&self, key: &str) -> Option<&Value> {
         self.entries.get(self.search(key).ok()?).map(|(_, value)| value)
     }
@@ -152,7 +157,7 @@ impl Map {
     #[inline(never)]
     fn position(&self, key: &str) -> Option<usize> {
         let hash = key_hash(key);
-        self.members.as_ref().filter(|_| self.filter & filter_bit(hash) != 0)?.position(key, hash)
+        self.members.as_ref().filter(|_| self.may_have(hash))?.position(key, hash)
     }
 
     /// The value of a member.
@@ -167,8 +172,26 @@ impl Map {
     }
 
     #[inline]
+    pub(super) fn may_have(&self, hash: u8) -> bool {
+        self.filter & filter_bit(hash) != 0
+    }
+
+    /// The value of a member, or null.
+    #[inline(always)]
+    pub(super) fn get_or_null(&self, key: &str, hash: u8) -> &Value {
+        let Some(members) = self.members.as_ref().filter(|_| self.may_have(hash)) else {
+            return &Value::Null;
+        };
+        match members.entries.get(members.candidate(hash)) {
+            Some((candidate, value)) if same_short_key(candidate, key) => value,
+            Some(_) => members.search_or_null(key),
+            None => &Value::Null,
+        }
+    }
+
+    #[inline]
     fn find(&self, key: &str, hash: u8) -> Option<&Value> {
-        if self.filter & filter_bit(hash) == 0 { None } else { self.members.as_ref()?.get(key, hash) }
+        if self.may_have(hash) { self.members.as_ref()?.get(key, hash) } else { None }
     }
 
     /// The value of a member, for changing in place.

@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use super::Map;
-use super::key::same_key;
+use super::key::{key_hash, same_key};
 
 /// An immutable string that is cheap to clone; short ones need no allocation.
 pub type Text = smol_str::SmolStr;
@@ -89,7 +89,7 @@ impl Value {
     }
 
     /// The string, or `""`.
-    #[inline]
+    #[inline(never)]
     pub fn text(&self) -> &str {
         self.as_str().unwrap_or_default()
     }
@@ -119,6 +119,18 @@ impl Value {
     #[inline]
     pub fn member(&self, key: &str) -> Option<&Value> {
         self.as_map()?.get(key)
+    }
+
+    /// False only if no member's key has this [`key_hash`].
+    #[inline]
+    pub(crate) fn may_have(&self, hash: u8) -> bool {
+        self.as_map().is_some_and(|map| map.may_have(hash))
+    }
+
+    /// Indexes by a key with its [`key_hash`]. There are thousands of callers, and a call is a third of its code.
+    #[inline(never)]
+    pub(crate) fn find(&self, key: &str, hash: u8) -> &Value {
+        self.as_map().map_or(&NULL, |map| map.get_or_null(key, hash))
     }
 
     /// An object's member, for changing in place. Unlike indexing, this never adds it.
@@ -187,7 +199,7 @@ impl Index<&str> for Value {
 
     #[inline]
     fn index(&self, key: &str) -> &Value {
-        self.member(key).unwrap_or(&NULL)
+        self.find(key, key_hash(key))
     }
 }
 

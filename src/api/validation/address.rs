@@ -7,6 +7,8 @@ use super::{Field, Tightened};
 use crate::api::Behaviour;
 use crate::object::{Value, quote};
 
+pub(super) const PROTOCOLS: &[&str] = &["SCTP", "TCP", "UDP"];
+
 /// An address as Go's old parser reads it. An IPv4-mapped one counts as IPv4.
 pub(super) fn parse_ip(text: &str) -> Option<IpAddr> {
     parse_as_written(text).map(|address| address.to_canonical())
@@ -204,6 +206,6 @@ impl Field<'_, '_> {
     }
 
     pub(super) fn protocol(&self) {
-        self.require().one_of(&["SCTP", "TCP", "UDP"]);
+        self.require().one_of(PROTOCOLS);
     }
 }

@@ -6,6 +6,7 @@
 use std::fmt::{self, Display};
 
 use super::{ErrorType, Field, Seen};
+use crate::object::key::same_key;
 use crate::object::{Text, Value, quote, syntax};
 
 static EMPTY: Value = Value::String(Text::new_static(""));
@@ -13,48 +14,57 @@ static EMPTY: Value = Value::String(Text::new_static(""));
 impl<'v, 'p> Field<'v, 'p> {
     /// `Required value`.
     #[cold]
+    #[inline(never)]
     pub(super) fn missing(&self, detail: impl Display) {
         self.report(ErrorType::Required, None, &detail);
     }
 
     /// `Invalid value`, which shows an absent one as `""`.
     #[cold]
+    #[inline(never)]
     pub(super) fn invalid(&self, detail: impl Display) {
         self.report(ErrorType::Invalid, Some(self.or_empty().value), &detail);
     }
 
     #[cold]
+    #[inline(never)]
     pub(super) fn invalid_as(&self, shown: impl Into<Value>, detail: impl Display) {
         self.report(ErrorType::Invalid, Some(&shown.into()), &detail);
     }
 
     #[cold]
+    #[inline(never)]
     pub(super) fn forbidden(&self, detail: impl Display) {
         self.report(ErrorType::Forbidden, None, &detail);
     }
 
     #[cold]
+    #[inline(never)]
     pub(super) fn duplicate(&self) {
         self.report(ErrorType::Duplicate, Some(self.or_empty().value), &"");
     }
 
     #[cold]
+    #[inline(never)]
     pub(super) fn not_found(&self) {
         self.report(ErrorType::NotFound, Some(self.or_empty().value), &"");
     }
 
     #[cold]
+    #[inline(never)]
     pub(super) fn unsupported(&self, supported: &[&str]) {
         self.report(ErrorType::NotSupported, Some(self.or_empty().value), &supported_values(supported));
     }
 
     #[cold]
+    #[inline(never)]
     pub(super) fn too_long(&self, limit: usize) {
         let unit = if limit == 1 { "byte" } else { "bytes" };
         self.report(ErrorType::TooLong, None, &format_args!("may not be more than {limit} {unit}"));
     }
 
     #[cold]
+    #[inline(never)]
     pub(super) fn too_many(&self, count: usize, limit: usize) {
         let unit = if limit == 1 { "item" } else { "items" };
         let detail = format_args!("must have at most {limit} {unit}");
@@ -62,7 +72,7 @@ impl<'v, 'p> Field<'v, 'p> {
     }
 
     /// Absent, or a string, list or map with nothing in it.
-    #[inline]
+    #[inline(never)]
     pub(super) fn is_empty(&self) -> bool {
         match self.value {
             Value::Null => true,
@@ -74,7 +84,7 @@ impl<'v, 'p> Field<'v, 'p> {
     }
 
     /// The empty string in place of an absent one.
-    #[inline]
+    #[inline(never)]
     pub(super) fn or_empty(&self) -> Self {
         if self.is_null() { self.with(&EMPTY) } else { *self }
     }
@@ -98,12 +108,12 @@ impl<'v, 'p> Field<'v, 'p> {
     }
 
     /// Reports an empty field, which the checks that follow then pass.
-    #[inline]
+    #[inline(never)]
     pub(super) fn require(&self) -> Self {
         self.require_that("")
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn require_that(&self, detail: &str) -> Self {
         if !self.is_empty() {
             return *self;
@@ -121,7 +131,7 @@ impl<'v, 'p> Field<'v, 'p> {
     }
 
     /// An error for each complaint about the string.
-    #[inline]
+    #[inline(never)]
     pub(super) fn check(&self, check: syntax::Check) -> Self {
         if let Some(text) = self.as_str() {
             self.check_text(text, check);
@@ -132,9 +142,16 @@ impl<'v, 'p> Field<'v, 'p> {
     /// The same for a string that is not this field's value, such as a key of it.
     #[inline(never)]
     pub(super) fn check_text(&self, text: &str, check: syntax::Check) {
-        for complaint in check(text) {
-            self.invalid_as(text, complaint);
+        let complaints = check(text);
+        if !complaints.is_empty() {
+            self.complain(text, complaints);
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn complain(&self, text: &str, complaints: Vec<String>) {
+        complaints.into_iter().for_each(|complaint| self.invalid_as(text, complaint));
     }
 
     pub(super) fn qualified_name(&self) {
@@ -150,15 +167,16 @@ impl<'v, 'p> Field<'v, 'p> {
     }
 
     /// Reports a string that was seen before.
+    #[inline(never)]
     pub(super) fn unique(&self, seen: &mut Seen<&'v str>) {
         if !seen.insert(self.text()) {
             self.duplicate();
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn one_of(&self, supported: &[&str]) {
-        if self.as_str().is_some_and(|text| !supported.contains(&text)) {
+        if self.as_str().is_some_and(|text| !supported.iter().any(|it| same_key(it, text))) {
             self.unsupported(supported);
         }
     }
@@ -168,7 +186,7 @@ impl<'v, 'p> Field<'v, 'p> {
         self.at_least(0, "must be greater than or equal to 0");
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn at_least(&self, least: i64, detail: &str) {
         if self.as_i64().is_some_and(|number| number < least) {
             self.invalid(detail);
@@ -181,7 +199,7 @@ impl<'v, 'p> Field<'v, 'p> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn between(&self, least: i64, most: i64) {
         if self.as_i64().is_some_and(|number| number < least || number > most) {
             self.invalid(format_args!("must be between {least} and {most}, inclusive"));

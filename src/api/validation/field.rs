@@ -7,6 +7,7 @@ use super::error::clipped;
 use super::{ErrorType, FieldError, FieldWarning, Run};
 use crate::api::Behaviour;
 use crate::object::Value;
+use crate::object::key::key_hash;
 
 const MAX_WARNING_BYTES: usize = 4096;
 
@@ -38,7 +39,15 @@ impl<'v, 'p> Field<'v, 'p> {
     /// A member: `path.name`.
     #[inline]
     pub(super) fn get<'c>(&'c self, name: &'c str) -> Field<'v, 'c> {
-        self.child(Step::Member(name), &self.value[name])
+        self.get_hashed(name, key_hash(name))
+    }
+
+    /// The same, with the name's hash.
+    #[inline(never)]
+    pub(super) fn get_hashed<'c>(&'c self, name: &'c str, hash: u8) -> Field<'v, 'c> {
+        let mut member = self.child(Step::Member(name), self.value);
+        member.value = self.value.find(name, hash);
+        member
     }
 
     /// A member, unless it is absent.
@@ -58,19 +67,20 @@ impl<'v, 'p> Field<'v, 'p> {
     }
 
     /// An entry of a map: `path[key]`.
-    #[inline]
+    #[inline(never)]
     pub(super) fn key<'c>(&'c self, key: &'c str) -> Field<'v, 'c> {
         self.child(Step::Key(key), &self.value[key])
     }
 
     /// An item of a list: `path[0]`.
+    #[inline(never)]
     pub(super) fn index(&self, index: usize) -> Field<'v, '_> {
         self.child(Step::Index(index), self.value.items().get(index).unwrap_or(&Value::Null))
     }
 
     /// The items of a list.
     pub(super) fn each(&self) -> impl Iterator<Item = Field<'v, '_>> {
-        self.value.items().iter().enumerate().map(|(index, item)| self.child(Step::Index(index), item))
+        Items { list: self, index: 0 }
     }
 
     /// The entries of a map.
@@ -91,6 +101,18 @@ impl<'v, 'p> Field<'v, 'p> {
     /// The field that holds this one.
     pub(super) fn parent(&self) -> Field<'p, 'p> {
         self.place.map_or(Field::root(&Value::Null, self.run), |(parent, _)| *parent)
+    }
+
+    /// The name of this member, or `""`.
+    pub(super) fn step_name(&self) -> &'p str {
+        if let Some((_, Step::Member(name))) = self.place { name } else { "" }
+    }
+
+    /// The value that holds the nearest enclosing member with one of these names.
+    pub(super) fn holder_of(&self, names: &[&str]) -> &'p Value {
+        let mut places = std::iter::successors(self.place, |(parent, _)| parent.place);
+        let found = places.find(|(_, step)| matches!(step, Step::Member(name) if names.contains(name)));
+        found.map_or(&Value::Null, |(holder, _)| holder.value)
     }
 
     /// The path `[]`, at which Kubernetes reports a few faults of a whole object.
@@ -137,6 +159,7 @@ impl<'v, 'p> Field<'v, 'p> {
     }
 
     /// Adds the warning `path: text`.
+    #[cold]
     pub(super) fn warn(&self, text: impl Display) {
         self.warn_in_full(&format_args!("{self}: {text}"));
     }
@@ -148,6 +171,22 @@ impl<'v, 'p> Field<'v, 'p> {
             path: self.place.map(|_| clipped(self, MAX_WARNING_BYTES)).unwrap_or_default(),
             text: clipped(text, MAX_WARNING_BYTES),
         });
+    }
+}
+
+struct Items<'v, 'p> {
+    list: &'p Field<'v, 'p>,
+    index: usize,
+}
+
+impl<'v, 'p> Iterator for Items<'v, 'p> {
+    type Item = Field<'v, 'p>;
+
+    #[inline(never)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let item = self.list.child(Step::Index(self.index), self.list.value.items().get(self.index)?);
+        self.index += 1;
+        Some(item)
     }
 }
 

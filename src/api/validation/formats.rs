@@ -6,6 +6,8 @@ use crate::object::syntax;
 
 const SUBDOMAIN_PATTERN: &str = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*";
 const TOO_LONG_FOR_DNS: &str = "must be no more than 253 characters";
+const NOT_RELATIVE: &str = "must be a relative path";
+const BACKSTEP: &str = "must not contain '..'";
 
 /// The complaints whose condition holds.
 #[inline]
@@ -109,32 +111,33 @@ pub(super) fn search_domain(text: &str) -> Vec<String> {
     ])
 }
 
+fn has_backstep(text: &str) -> bool {
+    text.as_bytes().split(|byte| *byte == b'/').any(|part| part == b"..")
+}
+
 pub(super) fn no_backsteps(text: &str) -> Vec<String> {
-    complaints([(
-        text.as_bytes().split(|byte| *byte == b'/').any(|part| part == b".."),
-        "must not contain '..'",
-    )])
+    complaints([(has_backstep(text), BACKSTEP)])
 }
 
 /// A path that stays below its directory.
 pub(super) fn descending_path(text: &str) -> Vec<String> {
-    let mut found = complaints([(text.starts_with('/'), "must be a relative path")]);
-    found.extend(no_backsteps(text));
-    found
+    complaints([(text.starts_with('/'), NOT_RELATIVE), (has_backstep(text), BACKSTEP)])
 }
 
 /// A file of a volume. The kubelet keeps names that start with two dots for itself.
 pub(super) fn volume_file(text: &str) -> Vec<String> {
-    let mut found = descending_path(text);
-    found.extend(complaints([(
-        text.starts_with("..") && !text.starts_with("../"),
-        "must not start with '..'",
-    )]));
-    found
+    complaints([
+        (text.starts_with('/'), NOT_RELATIVE),
+        (has_backstep(text), BACKSTEP),
+        (text.starts_with("..") && !text.starts_with("../"), "must not start with '..'"),
+    ])
 }
 
 pub(super) fn unpadded(text: &str) -> Vec<String> {
-    complaints([(text.trim().len() != text.len(), "must not have leading or trailing whitespace")])
+    complaints([(
+        text.starts_with(char::is_whitespace) || text.ends_with(char::is_whitespace),
+        "must not have leading or trailing whitespace",
+    )])
 }
 
 /// Such as `example.com/controller`.

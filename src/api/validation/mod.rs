@@ -25,6 +25,7 @@ mod seen;
 mod selector;
 mod storage;
 mod structs;
+mod table;
 mod workload;
 
 pub(crate) use error::{ErrorType, FieldError};

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::{Field, Tightened};
-use crate::object::{Quantity, Value, syntax};
+use crate::object::{Quantity, Text, Value, syntax};
 
 pub(super) const HUGE_PAGES: &str = "hugepages-";
 
@@ -19,6 +19,11 @@ const COUNTS: &[&str] = &[
     "services.nodeports",
     "services.loadbalancers",
 ];
+
+#[inline(never)]
+fn is_cpu_or_memory(name: &Text) -> bool {
+    matches!(name.as_str(), "cpu" | "memory")
+}
 
 fn is_compute(name: &str) -> bool {
     matches!(name, "cpu" | "memory" | "ephemeral-storage")
@@ -107,14 +112,18 @@ pub(super) fn positive(field: &Field) {
     }
 }
 
-pub(super) fn of_container(resources: &Field, pod_claims: &HashSet<&str>) {
+pub(super) fn of_container(resources: &Field, pod_claims: Option<&HashSet<&str>>) {
     requirements(resources, container_name);
-    claims(&resources.get("claims"), pod_claims);
+    if let Some(list) = resources.given("claims") {
+        claims(&list, pod_claims);
+    }
 }
 
-pub(super) fn of_pod(resources: &Field, pod_claims: &HashSet<&str>) {
+pub(super) fn of_pod(resources: &Field, pod_claims: Option<&HashSet<&str>>) {
     requirements(resources, pod_name);
-    claims(&resources.get("claims"), pod_claims);
+    if let Some(list) = resources.given("claims") {
+        claims(&list, pod_claims);
+    }
 }
 
 /// Kubernetes checks an overhead as if it were limits, and says so in the path.
@@ -127,35 +136,48 @@ pub(super) fn overhead(overhead: &Field) {
 fn requirements(resources: &Field, check_name: fn(&Field, &str)) {
     let (limits, requests) = (resources.get("limits"), resources.get("requests"));
     let (mut has_huge_pages, mut has_cpu_or_memory) = (false, false);
-    for (resource, field) in limits.entries().chain(requests.entries()) {
-        check_name(&field, resource);
-        quantity(&field, resource);
-        has_cpu_or_memory |= matches!(resource, "cpu" | "memory");
-        if let Some(size) = resource.strip_prefix(HUGE_PAGES) {
-            has_huge_pages = true;
-            field.unless_stored(Tightened::HugePages, || whole_pages(&field, resource, size));
+    for list in [&limits, &requests] {
+        for (resource, value) in list.members() {
+            let is_usual = is_cpu_or_memory(resource);
+            has_cpu_or_memory |= is_usual;
+            if !is_usual || value.text().starts_with('-') {
+                has_huge_pages |= resource.starts_with(HUGE_PAGES);
+                entry(&list.key(resource), resource, check_name);
+            }
         }
     }
     for (resource, request) in requests.members() {
-        let (limit, request) = (&limits[resource.as_str()], requests.with(request));
-        if limit.is_null() {
-            if !may_overcommit(resource) {
-                limits.missing("Limit must be set for non overcommitable resources");
-            }
-        } else if limit != request.value {
-            let order = amount(&request).cmp(&amount(limit));
-            if order.is_ne() && !may_overcommit(resource) {
-                request.invalid(format_args!("must be equal to {resource} limit of {}", limit.text()));
-            } else if order.is_gt() {
-                request.invalid(format_args!(
-                    "must be less than or equal to {resource} limit of {}",
-                    limit.text()
-                ));
-            }
+        let limit = &limits[resource.as_str()];
+        if !is_cpu_or_memory(resource) || !limit.is_null() && amount(request) > amount(limit) {
+            hold_to_limit(&requests.with(request), &limits, resource);
         }
     }
     if has_huge_pages && !has_cpu_or_memory {
         resources.forbidden("HugePages require cpu or memory");
+    }
+}
+
+#[cold]
+fn entry(field: &Field, resource: &str, check_name: fn(&Field, &str)) {
+    check_name(field, resource);
+    quantity(field, resource);
+    if let Some(size) = resource.strip_prefix(HUGE_PAGES) {
+        field.unless_stored(Tightened::HugePages, || whole_pages(field, resource, size));
+    }
+}
+
+#[cold]
+fn hold_to_limit(request: &Field, limits: &Field, resource: &str) {
+    let limit = &limits[resource];
+    let order = amount(request).cmp(&amount(limit));
+    if limit.is_null() {
+        if !may_overcommit(resource) {
+            limits.missing("Limit must be set for non overcommitable resources");
+        }
+    } else if order.is_ne() && !may_overcommit(resource) {
+        request.invalid(format_args!("must be equal to {resource} limit of {}", limit.text()));
+    } else if order.is_gt() {
+        request.invalid(format_args!("must be less than or equal to {resource} limit of {}", limit.text()));
     }
 }
 
@@ -166,10 +188,8 @@ fn whole_pages(field: &Field, resource: &str, size: &str) {
     }
 }
 
-fn claims(claims: &Field, pod_claims: &HashSet<&str>) {
-    if claims.is_null() {
-        return;
-    }
+#[cold]
+fn claims(claims: &Field, pod_claims: Option<&HashSet<&str>>) {
     let (mut whole, mut parts, mut partly) = (HashSet::default(), HashSet::default(), HashSet::default());
     for claim in claims.each() {
         let (name, request) = (claim.value["name"].text(), claim.value["request"].text());
@@ -192,9 +212,9 @@ fn claims(claims: &Field, pod_claims: &HashSet<&str>) {
             }
             partly.insert(name);
         }
-        if !pod_claims.contains(name) {
+        if !pod_claims.is_some_and(|known| known.contains(name)) {
             let known = std::fmt::from_fn(|out| {
-                let mut names: Vec<_> = pod_claims.iter().copied().collect();
+                let mut names: Vec<_> = pod_claims.into_iter().flatten().copied().collect();
                 names.sort_unstable();
                 if names.is_empty() {
                     out.write_str(" which is empty")
@@ -208,7 +228,7 @@ fn claims(claims: &Field, pod_claims: &HashSet<&str>) {
     }
 }
 
-#[inline]
+#[inline(never)]
 pub(super) fn warn_of_fractional_bytes(list: &Field, resources: &[&str]) {
     for resource in resources {
         let field = list.key(resource);

@@ -14,6 +14,7 @@ pub(super) struct Seen<T> {
 }
 
 impl<T: Copy + Default> Default for Seen<T> {
+    #[inline(never)]
     fn default() -> Self {
         Self { first: [T::default(); FEW], count: 0, later: None }
     }

@@ -51,6 +51,7 @@ impl Field<'_, '_> {
         (escape_as_go(&String::from_utf8_lossy(buffer.split_at(length).0)), is_whole)
     }
 
+    #[cold]
     pub(super) fn report_struct(&self, error_type: ErrorType, name: &str, detail: &dyn Display) {
         let message = fmt::from_fn(|out| {
             let shown = clipped(self.print(name, self.value, false).0, MAX_SHOWN_BYTES);
@@ -62,6 +63,7 @@ impl Field<'_, '_> {
         self.report(error_type, None, &message);
     }
 
+    #[cold]
     pub(super) fn invalid_struct(&self, name: &str, detail: impl Display) {
         self.report_struct(ErrorType::Invalid, name, &detail);
     }

@@ -2,6 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
+use crate::api::validation::table::{Table, optional, whole};
 use crate::api::validation::{ErrorType, Field, Tightened, selector};
 use crate::object::{Value, syntax};
 
@@ -75,18 +76,33 @@ fn repeated_label_keys(term: &Field) {
     }
 }
 
+/// What comes before the check for repeats.
+const SPREAD_START: Table = &[
+    optional("maxSkew").rule(positive),
+    whole(|constraint| _ = constraint.get("topologyKey").require_that("can not be empty")),
+    optional("whenUnsatisfiable").one_of(&["DoNotSchedule", "ScheduleAnyway"]),
+];
+
+const SPREAD_END: Table = &[
+    optional("minDomains").rule(least_domains),
+    optional("nodeAffinityPolicy").one_of(&["Honor", "Ignore"]),
+    optional("nodeTaintsPolicy").one_of(&["Honor", "Ignore"]),
+];
+
+const SPREAD_SELECTOR: Table = &[
+    optional("matchLabelKeys").rule(|keys| {
+        label_keys(&keys.parent(), "matchLabelKeys");
+        repeated_label_keys(&keys.parent());
+    }),
+    optional("labelSelector").rule(selector::labels),
+];
+
 pub(super) fn spread(constraints: &Field) {
-    fn pair(constraint: &Value) -> (&str, &str) {
-        (constraint["topologyKey"].text(), constraint["whenUnsatisfiable"].text())
-    }
-    let last: HashMap<_, _> =
-        constraints.items().iter().enumerate().map(|(index, it)| (pair(it), index)).collect();
+    let last = (constraints.items().len() > 1).then(|| last_places(constraints));
     for (index, constraint) in constraints.each().enumerate() {
-        let (key, action) = pair(constraint.value);
-        constraint.get("maxSkew").at_least(1, "must be greater than zero");
-        constraint.get("topologyKey").require_that("can not be empty");
-        constraint.get("whenUnsatisfiable").one_of(&["DoNotSchedule", "ScheduleAnyway"]);
-        if last.get(&(key, action)) != Some(&index) {
+        constraint.apply(SPREAD_START);
+        if last.as_ref().is_some_and(|last| last.get(&identity(&constraint)) != Some(&index)) {
+            let (key, action) = identity(&constraint);
             let shown = format!("{{{key}, {action}}}").into();
             constraint.get("{topologyKey, whenUnsatisfiable}").report(
                 ErrorType::Duplicate,
@@ -94,20 +110,30 @@ pub(super) fn spread(constraints: &Field) {
                 &"",
             );
         }
-        if let Some(domains) = constraint.given("minDomains") {
-            domains.at_least(1, "must be greater than zero");
-            if action != "DoNotSchedule" {
-                domains.invalid(format_args!(
-                    "can only use minDomains if whenUnsatisfiable=DoNotSchedule, not {action}"
-                ));
-            }
-        }
-        constraint.get("nodeAffinityPolicy").one_of(&["Honor", "Ignore"]);
-        constraint.get("nodeTaintsPolicy").one_of(&["Honor", "Ignore"]);
-        constraint.unless_stored(Tightened::SpreadSelector, || {
-            label_keys(&constraint, "matchLabelKeys");
-            repeated_label_keys(&constraint);
-            selector::labels(&constraint.get("labelSelector"));
-        });
+        constraint.apply(SPREAD_END);
+        constraint.unless_stored(Tightened::SpreadSelector, || constraint.apply(SPREAD_SELECTOR));
+    }
+}
+
+fn identity(constraint: &Value) -> (&str, &str) {
+    (constraint["topologyKey"].text(), constraint["whenUnsatisfiable"].text())
+}
+
+#[inline(never)]
+fn last_places(constraints: &Value) -> HashMap<(&str, &str), usize> {
+    constraints.items().iter().enumerate().map(|(index, it)| (identity(it), index)).collect()
+}
+
+fn positive(number: &Field) {
+    number.at_least(1, "must be greater than zero");
+}
+
+fn least_domains(domains: &Field) {
+    positive(domains);
+    let action = identity(domains.parent().value).1;
+    if action != "DoNotSchedule" {
+        domains.invalid(format_args!(
+            "can only use minDomains if whenUnsatisfiable=DoNotSchedule, not {action}"
+        ));
     }
 }

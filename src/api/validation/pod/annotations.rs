@@ -15,7 +15,7 @@ const DELETION_COST: &str = "controller.kubernetes.io/pod-deletion-cost";
 pub(super) fn validate(annotations: &Field, spec: &Field) {
     let containers = std::cell::LazyCell::new(|| {
         let mut names = HashSet::default();
-        each_container(spec, |container| _ = names.insert(container.value["name"].text()));
+        each_container(spec, &mut |container| _ = names.insert(container.value["name"].text()));
         names
     });
     for (key, annotation) in annotations.entries() {
@@ -73,7 +73,7 @@ pub(super) fn match_profiles(annotations: &Value, spec: &Field) {
         return;
     }
     agree(&annotations[POD_SECCOMP], &spec.at("securityContext.seccompProfile"), "seccomp");
-    each_container(spec, |container| {
+    each_container(spec, &mut |container| {
         let annotation = |prefix: &str| &annotations[&format!("{prefix}{}", container["name"].text())];
         agree(annotation(CONTAINER_SECCOMP), &container.at("securityContext.seccompProfile"), "seccomp");
         if spec["os"]["name"].text() != "windows" {

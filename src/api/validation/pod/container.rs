@@ -4,6 +4,8 @@ use foldhash::HashSet;
 
 use super::spec::EnclosingPod;
 use super::{environment, mounts, probe, restart, security};
+use crate::api::validation::address::PROTOCOLS;
+use crate::api::validation::table::{Table, optional, required};
 use crate::api::validation::{Field, Seen, formats, resources};
 use crate::object::syntax;
 
@@ -11,15 +13,42 @@ pub(super) const PULL_POLICIES: &[&str] = &["Always", "IfNotPresent", "Never"];
 const HOOKS: [&str; 4] = ["lifecycle", "livenessProbe", "readinessProbe", "startupProbe"];
 const NOT_FOR_EPHEMERAL: &str = "cannot be set for an Ephemeral Container";
 
+/// What comes before the environment.
+const START: Table = &[
+    required("name").format(syntax::dns1123_label),
+    required("image"),
+    required("terminationMessagePolicy").one_of(&["File", "FallbackToLogsOnError"]),
+    optional("ports").rule(ports),
+];
+
+/// What comes after the resources.
+const END: Table = &[
+    optional("resizePolicy").rule(restart::on_resize),
+    optional("securityContext").members(security::OF_CONTAINER),
+];
+
+const PORT: Table = &[optional("hostPort").between(1, 65535), required("protocol").one_of(PROTOCOLS)];
+
+/// Of an init container that is no sidecar.
+const NO_HOOKS: Table = {
+    const DETAIL: &str = "may not be set for init containers without restartPolicy=Always";
+    &[
+        optional("lifecycle").forbidden(DETAIL),
+        optional("livenessProbe").forbidden(DETAIL),
+        optional("readinessProbe").forbidden(DETAIL),
+        optional("startupProbe").forbidden(DETAIL),
+    ]
+};
+
 pub(super) fn validate_all(spec: &Field, pod: &EnclosingPod) {
     let mut names = Seen::default();
     let containers = spec.get("containers");
-    let mut host_ports = HashSet::default();
+    let mut host_ports = None;
     for container in containers.require().each() {
         common(&container, pod);
         container.get("name").unique(&mut names);
-        probe::validate(&container, pod.spec);
-        restart::own_policy(&container);
+        container.apply(probe::HOOKS);
+        container.apply(restart::OWN_POLICY);
         unique_host_ports(&container, &mut host_ports);
     }
     let init_containers = spec.get("initContainers");
@@ -29,65 +58,67 @@ pub(super) fn validate_all(spec: &Field, pod: &EnclosingPod) {
         if !name.is_empty() || names.contains(&"") {
             name.unique(&mut names);
         }
-        restart::of_init(&container);
+        container.apply(restart::OF_INIT);
         // They run one by one. Kubernetes names the first, whichever it is.
-        unique_host_ports(&init_containers.index(0).with(container.value), &mut HashSet::default());
-        if container["restartPolicy"].text() == "Always" {
-            probe::validate(&container, pod.spec);
-        } else {
-            for name in HOOKS {
-                container.get(name).forbid("may not be set for init containers without restartPolicy=Always");
-            }
-        }
+        unique_host_ports(&init_containers.index(0).with(container.value), &mut None);
+        container.apply(if container["restartPolicy"].text() == "Always" { probe::HOOKS } else { NO_HOOKS });
     }
     if let Some(list) = spec.given("ephemeralContainers") {
-        let targets = names.clone();
-        for container in list.each() {
-            common(&container, pod);
-            container.get("name").unique(&mut names);
-            ephemeral(&container, &targets);
-        }
+        ephemeral_containers(&list, names, pod);
+    }
+}
+
+#[cold]
+fn ephemeral_containers<'v>(list: &Field<'v, '_>, mut names: Seen<&'v str>, pod: &EnclosingPod) {
+    let targets = names.clone();
+    for container in list.each() {
+        common(&container, pod);
+        container.get("name").unique(&mut names);
+        ephemeral(&container, &targets);
     }
 }
 
 fn common(container: &Field, pod: &EnclosingPod) {
-    container.get("name").require().check(syntax::dns1123_label);
-    container.get("image").require();
-    container.get("terminationMessagePolicy").require().one_of(&["File", "FallbackToLogsOnError"]);
-    ports(&container.get("ports"));
+    container.apply(START);
     environment::validate(container, pod);
     mounts::validate(container, pod);
     container.get("imagePullPolicy").require().one_of(PULL_POLICIES);
-    resources::of_container(&container.get("resources"), &pod.claims);
-    restart::on_resize(&container.get("resizePolicy"), pod.spec);
-    security::of_container(&container.get("securityContext"), pod.spec);
+    resources::of_container(&container.get("resources"), pod.claims.as_ref());
+    container.apply(END);
 }
 
 fn ports(ports: &Field) {
     let mut names = Seen::default();
     for port in ports.each() {
-        if let Some(name) = port.given("name")
-            && name.passes(|| _ = name.check(formats::port_name))
-        {
+        let name = port.get("name");
+        if !name.is_null() && name.passes(|| _ = name.check(formats::port_name)) {
             name.unique(&mut names);
         }
-        match port.get("containerPort") {
-            number if number.int() == 0 => number.missing(""),
-            number => number.port(),
+        let number = port.get("containerPort");
+        if number.int() == 0 {
+            number.missing("")
+        } else {
+            number.port()
         }
-        port.get("hostPort").port();
-        port.get("protocol").protocol();
+        port.apply(PORT);
     }
 }
 
-fn unique_host_ports(container: &Field, taken: &mut HashSet<String>) {
+#[inline(never)]
+fn unique_host_ports(container: &Field, taken: &mut Option<HashSet<String>>) {
     for port in container.get("ports").each() {
-        if let Some(number) = port.given("hostPort") {
-            let socket = format!("{}/{}/{}", port["protocol"].text(), port["hostIP"].text(), number.int());
-            if let Some(socket) = taken.replace(socket) {
-                number.with(&socket.into()).duplicate();
-            }
+        if !port["hostPort"].is_null() {
+            take_host_port(&port, taken.get_or_insert_default());
         }
+    }
+}
+
+#[cold]
+fn take_host_port(port: &Field, taken: &mut HashSet<String>) {
+    let number = port.get("hostPort");
+    let socket = format!("{}/{}/{}", port["protocol"].text(), port["hostIP"].text(), number.int());
+    if let Some(socket) = taken.replace(socket) {
+        number.with(&socket.into()).duplicate();
     }
 }
 

@@ -1,6 +1,7 @@
 //! A container's environment, and the downward API, which volumes use too.
 
 use super::spec::EnclosingPod;
+use crate::api::validation::table::{Table, required, whole};
 use crate::api::validation::{Field, formats, metadata, resources};
 use crate::object::syntax;
 
@@ -33,14 +34,26 @@ const RESOURCES: &[&str] = &[
 const BYTE_DIVISORS: &[&str] =
     &["1", "1k", "1M", "1G", "1T", "1P", "1E", "1Ki", "1Mi", "1Gi", "1Ti", "1Pi", "1Ei"];
 
+const KEY_REFERENCE: Table = &[
+    whole(|reference| _ = reference.get("name").or_empty().check(syntax::dns1123_subdomain)),
+    required("key").format(formats::config_key),
+];
+
 pub(super) fn validate(container: &Field, pod: &EnclosingPod) {
     for variable in container.get("env").each() {
         variable.get("name").require().check(formats::variable_name);
-        if let Some(source) = variable.given("valueFrom") {
+        let source = variable.get("valueFrom");
+        if !source.is_null() {
             value_from(&source, !variable["value"].is_null(), pod);
         }
     }
-    let sources = container.get("envFrom");
+    if let Some(sources) = container.given("envFrom") {
+        sources_of_variables(&sources);
+    }
+}
+
+#[inline(never)]
+fn sources_of_variables(sources: &Field) {
     for source in sources.each() {
         source.get("prefix").check(formats::variable_name);
         let kinds = ["configMapRef", "secretRef"];
@@ -62,10 +75,7 @@ fn value_from(source: &Field, has_value: bool, pod: &EnclosingPod) {
         match kind.as_str() {
             "fieldRef" => field_reference(&reference, FIELDS_FOR_VARIABLES),
             "resourceFieldRef" => resource_reference(&reference, false),
-            "configMapKeyRef" | "secretKeyRef" => {
-                reference.get("name").or_empty().check(syntax::dns1123_subdomain);
-                reference.get("key").require().check(formats::config_key);
-            }
+            "configMapKeyRef" | "secretKeyRef" => reference.apply(KEY_REFERENCE),
             "fileKeyRef" => file_reference(&reference, pod),
             _ => continue,
         }
@@ -83,14 +93,15 @@ fn value_from(source: &Field, has_value: bool, pod: &EnclosingPod) {
     source.invalid_as("", detail);
 }
 
+#[cold]
 fn file_reference(reference: &Field, pod: &EnclosingPod) {
     reference.get("key").require().check(formats::variable_name);
     reference.get("path").require().check(formats::no_backsteps);
     let name = reference.get("volumeName");
     name.require().check(syntax::dns1123_label);
-    match pod.volumes.get(name.text()) {
+    match pod.volumes.find(name.text()) {
         None => name.not_found(),
-        Some(volume) if volume.source["emptyDir"].is_null() => {
+        Some(volume) if volume["emptyDir"].is_null() => {
             name.invalid("referenced volume must be of type emptyDir")
         }
         Some(_) => {}
@@ -98,6 +109,14 @@ fn file_reference(reference: &Field, pod: &EnclosingPod) {
 }
 
 pub(super) fn field_reference(reference: &Field, offered: &[&str]) {
+    let path = reference.get("fieldPath");
+    if reference["apiVersion"].text() != "v1" || !offered.contains(&path.text()) {
+        other_field_reference(reference, offered);
+    }
+}
+
+#[cold]
+fn other_field_reference(reference: &Field, offered: &[&str]) {
     let path = reference.get("fieldPath");
     if path.require().is_null() {
         return;
@@ -125,6 +144,7 @@ pub(super) fn field_reference(reference: &Field, offered: &[&str]) {
     }
 }
 
+#[cold]
 pub(super) fn resource_reference(reference: &Field, needs_container: bool) {
     let resource = reference.get("resource");
     let measured = match resource.text().split_once('.') {

@@ -21,6 +21,7 @@ mod windows;
 
 pub(super) use tolerations::{EFFECTS, tolerations};
 
+use super::table::{Table, optional};
 use super::{Field, Rules, formats, metadata};
 use crate::object::{Value, syntax};
 
@@ -34,6 +35,19 @@ pub(super) const TEMPLATE_RULES: Rules = Rules {
     warn: |object, old| warn_of_template(object, old, "template"),
     ..Rules::BUILT_IN
 };
+
+/// A template's image may be a blank, for a trigger to fill.
+const IMAGES: Table = {
+    const IMAGE: Table = &[optional("image").format(formats::unpadded)];
+    &[optional("containers").items(IMAGE), optional("initContainers").items(IMAGE)]
+};
+
+const ON_CREATE: Table = &[
+    optional("ephemeralContainers").forbidden("cannot be set on create"),
+    optional("schedulingGates").rule(|gates| {
+        gates.parent().get("nodeName").forbid("cannot be set until all schedulingGates have been cleared");
+    }),
+];
 
 fn validate(pod: &Field, old: &Value) {
     whole(pod);
@@ -66,26 +80,25 @@ fn whole(pod: &Field) {
     annotations::validate(&pod.at("metadata.annotations"), &spec);
     spec::validate(&spec, Some(&pod["metadata"]));
     if spec["serviceAccountName"].is_null() {
-        for volume in spec.get("volumes").each() {
-            for source in volume.at("projected.sources").each() {
-                source
-                    .get("serviceAccountToken")
-                    .forbid("must not be specified when serviceAccountName is not set");
-            }
-        }
+        forbid_tokens(&spec);
     }
-    // A template's image may be a blank, for a trigger to fill.
-    for list in ["containers", "initContainers"] {
-        spec.get(list).each().for_each(|container| _ = container.get("image").check(formats::unpadded));
+    spec.apply(IMAGES);
+}
+
+#[cold]
+fn forbid_tokens(spec: &Field) {
+    for volume in spec.get("volumes").each() {
+        for source in volume.at("projected.sources").each() {
+            source
+                .get("serviceAccountToken")
+                .forbid("must not be specified when serviceAccountName is not set");
+        }
     }
 }
 
 fn create(pod: &Field) {
     let spec = pod.get("spec");
-    spec.get("ephemeralContainers").forbid("cannot be set on create");
-    if !spec["schedulingGates"].is_null() {
-        spec.get("nodeName").forbid("cannot be set until all schedulingGates have been cleared");
-    }
+    spec.apply(ON_CREATE);
     annotations::match_profiles(&pod["metadata"]["annotations"], &spec);
 }
 
@@ -118,8 +131,14 @@ pub(super) fn warn_of_name(object: &Field, usage: &str) {
     }
 }
 
-fn each_container<'v>(spec: &Field<'v, '_>, mut visit: impl FnMut(&Field<'v, '_>)) {
+#[inline(never)]
+fn each_container<'v>(spec: &Field<'v, '_>, visit: &mut dyn FnMut(&Field<'v, '_>)) {
     for list in CONTAINER_LISTS {
         spec.get(list).each().for_each(|container| visit(&container));
     }
+}
+
+/// The spec that a container, or a field of one, is in.
+fn spec_of<'p>(field: &Field<'_, 'p>) -> &'p Value {
+    field.holder_of(&CONTAINER_LISTS)
 }

@@ -3,6 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::spec::EnclosingPod;
+use crate::api::validation::table::{Table, optional};
 use crate::api::validation::{Field, Seen, formats};
 use crate::object::Value;
 
@@ -14,12 +15,14 @@ struct Used<'v> {
 }
 
 impl<'v> Used<'v> {
+    #[cold]
     fn by(list: &'v Value, path: &str) -> Self {
         let by_name: HashMap<_, _> =
             list.items().iter().map(|it| (it["name"].text(), it[path].text())).collect();
         Self { names: by_name.keys().copied().collect(), paths: by_name.into_values().collect() }
     }
 
+    #[cold]
     fn refuse(&self, name: &Field, path: &Field, list: &str) {
         if self.names.contains(name.text()) {
             name.invalid(format_args!("must not already exist in {list}"));
@@ -30,14 +33,20 @@ impl<'v> Used<'v> {
     }
 }
 
+/// Kubernetes reports these at the list of mounts, without an index.
+const OPTIONS: Table = &[
+    optional("mountPropagation").rule(propagation),
+    optional("recursiveReadOnly").rule(recursive_read_only),
+];
+
 pub(super) fn validate(container: &Field, pod: &EnclosingPod) {
-    let (mounts, devices) = (container.get("volumeMounts"), container.given("volumeDevices"));
-    let by_devices = devices.map(|devices| Used::by(devices.value, "devicePath"));
+    let (mounts, devices) = (container.get("volumeMounts"), container.get("volumeDevices"));
+    let by_devices = (!devices.is_null()).then(|| Used::by(devices.value, "devicePath"));
     let mut paths = Seen::default();
     for mount in mounts.each() {
         let (name, path) = (mount.get("name"), mount.get("mountPath"));
         name.require();
-        if !pod.volumes.get(name.text()).is_some_and(|volume| volume.is_valid) {
+        if !pod.volumes.valid.contains(&name.text()) {
             name.not_found();
         }
         path.require();
@@ -47,38 +56,50 @@ pub(super) fn validate(container: &Field, pod: &EnclosingPod) {
         if let Some(by_devices) = &by_devices {
             by_devices.refuse(&name, &path, "volumeDevices");
         }
-        mount.get("subPath").under(&mounts, "subPath").check(formats::descending_path);
-        if let Some(expression) = mount.given("subPathExpr") {
-            if !mount["subPath"].is_null() {
-                expression.invalid("subPathExpr and subPath are mutually exclusive");
-            }
-            expression.under(&mounts, "subPathExpr").check(formats::descending_path);
+        if !mount["subPath"].is_null() || !mount["subPathExpr"].is_null() {
+            sub_paths(&mount, &mounts);
         }
-        options(&mounts.with(mount.value), container);
+        mounts.with(mount.value).apply(OPTIONS);
     }
-    if let Some(devices) = devices {
+    if !devices.is_null() {
         block_devices(&devices, &Used::by(mounts.value, "mountPath"), pod);
     }
 }
 
-fn options(mount: &Field, container: &Value) {
-    let propagation = mount.get("mountPropagation");
+#[cold]
+fn sub_paths(mount: &Field, mounts: &Field) {
+    mount.get("subPath").under(mounts, "subPath").check(formats::descending_path);
+    if let Some(expression) = mount.given("subPathExpr") {
+        if !mount["subPath"].is_null() {
+            expression.invalid("subPathExpr and subPath are mutually exclusive");
+        }
+        expression.under(mounts, "subPathExpr").check(formats::descending_path);
+    }
+}
+
+fn propagation(propagation: &Field) {
     propagation.one_of(&["Bidirectional", "HostToContainer", "None"]);
-    if propagation.text() == "Bidirectional" && !container["securityContext"]["privileged"].is_true() {
+    let is_privileged =
+        || propagation.holder_of(&["volumeMounts"])["securityContext"]["privileged"].is_true();
+    if propagation.text() == "Bidirectional" && !is_privileged() {
         propagation.forbidden("Bidirectional mount propagation is available only to privileged containers");
     }
-    let recursive = mount.get("recursiveReadOnly");
+}
+
+fn recursive_read_only(recursive: &Field) {
+    let mount = recursive.parent();
     recursive.one_of(&["Disabled", "Enabled", "IfPossible"]);
     if matches!(recursive.text(), "Enabled" | "IfPossible") {
         if !mount["readOnly"].is_true() {
             recursive.forbidden("may only be specified when readOnly is true");
         }
-        if propagation.as_str().is_some_and(|mode| mode != "None") {
+        if mount["mountPropagation"].as_str().is_some_and(|mode| mode != "None") {
             recursive.forbidden("may only be specified when mountPropagation is None or not specified");
         }
     }
 }
 
+#[cold]
 fn block_devices(devices: &Field, by_mounts: &Used, pod: &EnclosingPod) {
     let mut earlier = Used::default();
     for device in devices.each() {
@@ -86,14 +107,12 @@ fn block_devices(devices: &Field, by_mounts: &Used, pod: &EnclosingPod) {
         if !name.require().is_null() && !earlier.names.insert(name.text()) {
             name.invalid("must be unique");
         }
-        match pod.volumes.get(name.text()).filter(|volume| volume.is_valid).map(|volume| volume.source) {
-            None => name.not_found(),
-            Some(volume) if volume["persistentVolumeClaim"].is_null() && volume["ephemeral"].is_null() => {
-                name.invalid(
-                    "can only use volume source type of PersistentVolumeClaim or Ephemeral for block mode",
-                );
-            }
-            Some(_) => {}
+        if !pod.volumes.valid.contains(&name.text()) {
+            name.not_found();
+        } else if !pod.volumes.on_claims.contains(&name.text()) {
+            name.invalid(
+                "can only use volume source type of PersistentVolumeClaim or Ephemeral for block mode",
+            );
         }
         path.require();
         if !formats::no_backsteps(path.text()).is_empty() {

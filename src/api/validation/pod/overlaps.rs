@@ -9,14 +9,29 @@ use crate::object::{Value, quote};
 /// A file is compared with no more earlier ones than this.
 const MAX_COMPARED: usize = 100;
 
-/// Where files come from, such as `ConfigMap "settings"`.
+/// The sources of files, by their member, and as warnings name them.
+const KINDS: &[(&str, &str)] = &[
+    ("configMap", "ConfigMap"),
+    ("secret", "Secret"),
+    ("downwardAPI", "DownwardAPI"),
+    ("projected", "Projected"),
+    ("serviceAccountToken", "ServiceAccountToken"),
+    ("clusterTrustBundle", "ClusterTrustBundle"),
+    ("credentialBundlePath", "PodCertificate credential bundle"),
+    ("keyPath", "PodCertificate key"),
+    ("certificateChainPath", "PodCertificate chain"),
+];
+
+/// Where files come from: a member and its value. It shows as `ConfigMap "settings"`.
 #[derive(Clone, Copy)]
-struct Origin<'v>(&'static str, Option<&'v str>);
+struct Origin<'v>(&'v str, &'v Value);
 
 impl Display for Origin<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(self.0)?;
-        self.1.iter().try_for_each(|name| write!(out, " {}", quote(name)))
+        let Self(member, source) = self;
+        out.write_str(KINDS.iter().find(|(known, _)| known == member).map_or(member, |(_, kind)| kind))?;
+        let name = ["name", "secretName", "signerName"].into_iter().find_map(|name| source[name].as_str());
+        name.iter().try_for_each(|name| write!(out, " {}", quote(name)))
     }
 }
 
@@ -30,64 +45,65 @@ impl Display for File<'_> {
     }
 }
 
-pub(super) fn warn(volume: &Field) {
-    let name = fmt::from_fn(|out| quote(volume["name"].text()).fmt(out));
+/// For a volume's `configMap`, `secret` or `downwardAPI`.
+pub(super) fn warn_of_items(source: &Field) {
     let mut files = Vec::new();
-    let origin = if let Some((origin, source)) = keyed_source(volume, "secretName") {
-        files.extend(source["items"].items().iter().map(|item| File(item["path"].text(), None)));
-        origin
-    } else {
-        for source in volume["projected"]["sources"].items() {
-            if source.members().next().is_none() {
-                volume.warn_in_full(&format_args!("volume {name} (Projected) has no sources provided"));
-            }
-            add_projected(source, &mut files);
+    source["items"].items().iter().for_each(|item| add(&mut files, &item["path"], None));
+    compare(source, &files);
+}
+
+/// For a volume's `projected`.
+pub(super) fn warn_of_projections(projected: &Field) {
+    let mut files = Vec::new();
+    for projection in projected["sources"].items() {
+        if projection.members().next().is_none() {
+            warn(projected, &" has no sources provided");
         }
-        Origin("Projected", None)
-    };
-    files.iter_mut().for_each(|file| file.0 = file.0.trim_end_matches('/'));
+        for (kind, source) in projection.members() {
+            let origin = Some(Origin(kind, source));
+            source["items"].items().iter().for_each(|item| add(&mut files, &item["path"], origin));
+            add(&mut files, &source["path"], origin);
+            if kind == "podCertificate" {
+                add_certificate(&mut files, source);
+            }
+        }
+    }
+    compare(projected, &files);
+}
+
+#[cold]
+fn add_certificate<'v>(files: &mut Vec<File<'v>>, source: &'v Value) {
+    for path in CERTIFICATE_PATHS {
+        add(files, &source[path], Some(Origin(path, &Value::Null)));
+    }
+}
+
+#[inline(never)]
+fn add<'v>(files: &mut Vec<File<'v>>, path: &'v Value, origin: Option<Origin<'v>>) {
+    if !path.is_null() {
+        files.push(File(path.text().trim_end_matches('/'), origin));
+    }
+}
+
+#[inline(never)]
+fn compare(source: &Field, files: &[File]) {
     for (index, file) in files.iter().enumerate() {
         for earlier in files.iter().take(index.min(MAX_COMPARED)).filter(|earlier| overlap(earlier.0, file.0))
         {
-            volume.warn_in_full(&format_args!(
-                "volume {name} ({origin}): overlapping paths: {file} with {earlier}"
-            ));
+            warn(source, &format_args!(": overlapping paths: {file} with {earlier}"));
         }
     }
 }
 
-#[inline]
-fn keyed_source<'v>(holder: &'v Value, secret_name: &str) -> Option<(Origin<'v>, &'v Value)> {
-    let kinds = [
-        ("configMap", "ConfigMap", "name"),
-        ("secret", "Secret", secret_name),
-        ("downwardAPI", "DownwardAPI", ""),
-    ];
-    kinds.into_iter().find_map(|(member, kind, name)| {
-        let source = holder.member(member)?;
-        Some((Origin(kind, source[name].as_str()), source))
-    })
-}
-
-fn add_projected<'v>(source: &'v Value, files: &mut Vec<File<'v>>) {
-    let mut add = |path: &'v Value, origin| files.extend(path.as_str().map(|path| File(path, Some(origin))));
-    if let Some((origin, source)) = keyed_source(source, "name") {
-        source["items"].items().iter().for_each(|item| add(&item["path"], origin));
-    }
-    add(&source["serviceAccountToken"]["path"], Origin("ServiceAccountToken", None));
-    let bundle = &source["clusterTrustBundle"];
-    add(
-        &bundle["path"],
-        Origin("ClusterTrustBundle", bundle["name"].as_str().or(bundle["signerName"].as_str())),
-    );
-    let parts = ["PodCertificate credential bundle", "PodCertificate key", "PodCertificate chain"];
-    for (path, part) in CERTIFICATE_PATHS.into_iter().zip(parts) {
-        add(&source["podCertificate"][path], Origin(part, None));
-    }
+#[cold]
+fn warn(source: &Field, text: &dyn Display) {
+    let (volume, origin) = (source.parent(), Origin(source.step_name(), source.value));
+    volume.warn_in_full(&format_args!("volume {} ({origin}){text}", quote(volume["name"].text())));
 }
 
 fn overlap(a: &str, b: &str) -> bool {
-    let holds =
-        |outer: &str, inner: &str| inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with('/'));
-    !a.is_empty() && !b.is_empty() && (a == b || holds(a, b) || holds(b, a))
+    let (outer, inner) = if a.len() < b.len() { (a, b) } else { (b, a) };
+    !outer.is_empty()
+        && matches!(inner.as_bytes().get(outer.len()), None | Some(b'/'))
+        && inner.starts_with(outer)
 }

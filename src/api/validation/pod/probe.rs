@@ -1,72 +1,91 @@
 //! A container's probes and lifecycle hooks.
 
+use super::spec_of;
+use crate::api::validation::table::{Table, optional, required, whole};
 use crate::api::validation::{Field, formats};
-use crate::object::Value;
 
 const SIGNALS: &str = "ABRT ALRM BUS CHLD CLD CONT FPE HUP ILL INT IO IOT KILL PIPE POLL PROF PWR QUIT SEGV STKFLT \
     STOP SYS TERM TRAP TSTP TTIN TTOU URG USR1 USR2 VTALRM WINCH XCPU XFSZ RTMIN RTMAX";
 
-pub(super) fn validate(container: &Field, spec: &Value) {
-    if let Some(lifecycle) = container.given("lifecycle") {
-        for hook in ["postStart", "preStop"].into_iter().filter_map(|name| lifecycle.given(name)) {
-            handler(&hook, spec);
-        }
-        if let Some(signal) = lifecycle.given("stopSignal") {
-            stop_signal(&signal, &spec["os"]);
-        }
-    }
-    for name in ["livenessProbe", "readinessProbe", "startupProbe"] {
-        let Some(probe) = container.given(name) else { continue };
-        handler(&probe, spec);
-        for count in
-            ["initialDelaySeconds", "timeoutSeconds", "periodSeconds", "successThreshold", "failureThreshold"]
-        {
-            probe.get(count).non_negative();
-        }
-        let grace = probe.get("terminationGracePeriodSeconds");
-        grace.at_least(1, "must be greater than 0");
-        if name != "readinessProbe" && probe.get("successThreshold").int() != 1 {
-            probe.get("successThreshold").invalid("must be 1");
-        } else if name == "readinessProbe" && !grace.is_null() {
-            grace.invalid("must not be set for readinessProbes");
-        }
+/// Of a container.
+pub(super) const HOOKS: Table = &[
+    optional("lifecycle").members(&[
+        optional("postStart").rule(handler),
+        optional("preStop").rule(handler),
+        optional("stopSignal").rule(stop_signal),
+    ]),
+    optional("livenessProbe").rule(restarting_probe),
+    optional("readinessProbe").rule(readiness_probe),
+    optional("startupProbe").rule(restarting_probe),
+];
+
+const PROBE: Table = &[
+    whole(handler),
+    optional("initialDelaySeconds").non_negative(),
+    optional("timeoutSeconds").non_negative(),
+    optional("periodSeconds").non_negative(),
+    optional("successThreshold").non_negative(),
+    optional("failureThreshold").non_negative(),
+    optional("terminationGracePeriodSeconds").rule(|grace| grace.at_least(1, "must be greater than 0")),
+];
+
+const HANDLERS: Table = &[
+    optional("exec").members(&[required("command")]),
+    optional("httpGet").members(&[
+        required("path"),
+        whole(port),
+        optional("scheme").one_of(&["HTTP", "HTTPS"]),
+        optional("httpHeaders").rule(headers),
+    ]),
+    optional("tcpSocket").rule(port),
+    optional("grpc").rule(port),
+    optional("sleep").rule(sleep),
+];
+
+fn restarting_probe(probe: &Field) {
+    probe.apply(PROBE);
+    let threshold = probe.get("successThreshold");
+    if threshold.int() != 1 {
+        threshold.invalid("must be 1");
     }
 }
 
-fn handler(handler: &Field, spec: &Value) {
-    let kinds = ["exec", "httpGet", "tcpSocket", "grpc", "sleep"];
-    let mut given = kinds.into_iter().filter_map(|kind| Some((kind, handler.given(kind)?)));
-    match given.next() {
-        None => handler.missing("must specify a handler type"),
-        Some(("exec", action)) => _ = action.get("command").require(),
-        Some(("httpGet", action)) => http_get(&action),
-        Some(("sleep", action)) => {
-            let (seconds, grace) =
-                (action.get("seconds").int(), spec["terminationGracePeriodSeconds"].as_i64());
-            if let Some(grace) = grace.filter(|grace| seconds < 0 || seconds > *grace) {
-                let detail = format_args!(
-                    "must be non-negative and less than terminationGracePeriodSeconds ({grace})"
-                );
-                action.invalid_as(seconds, detail);
-            }
-        }
-        Some((_, action)) => action.get("port").port_or_name(),
+fn readiness_probe(probe: &Field) {
+    probe.apply(PROBE);
+    let grace = probe.get("terminationGracePeriodSeconds");
+    if !grace.is_null() {
+        grace.invalid("must not be set for readinessProbes");
     }
-    given.for_each(|(_, other)| other.forbidden("may not specify more than 1 handler type"));
 }
 
-fn http_get(action: &Field) {
-    action.get("path").require();
+fn handler(handler: &Field) {
+    if !handler.apply_first(HANDLERS, "may not specify more than 1 handler type") {
+        handler.missing("must specify a handler type");
+    }
+}
+
+fn port(action: &Field) {
     action.get("port").port_or_name();
-    action.get("scheme").one_of(&["HTTP", "HTTPS"]);
-    let headers = action.get("httpHeaders");
+}
+
+fn headers(headers: &Field) {
     for header in headers.items() {
         headers.check_text(header["name"].text(), formats::header_name);
     }
 }
 
-fn stop_signal(signal: &Field, os: &Value) {
-    match os["name"].as_str() {
+fn sleep(action: &Field) {
+    let (seconds, grace) =
+        (action.get("seconds").int(), spec_of(action)["terminationGracePeriodSeconds"].as_i64());
+    if let Some(grace) = grace.filter(|grace| seconds < 0 || seconds > *grace) {
+        let detail =
+            format_args!("must be non-negative and less than terminationGracePeriodSeconds ({grace})");
+        action.invalid_as(seconds, detail);
+    }
+}
+
+fn stop_signal(signal: &Field) {
+    match spec_of(signal)["os"]["name"].as_str() {
         None => signal.forbidden("may not be set for containers with empty `spec.os.name`"),
         Some("windows") => signal.one_of(&["SIGKILL", "SIGTERM"]),
         Some("linux") => {

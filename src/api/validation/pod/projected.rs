@@ -1,34 +1,30 @@
 //! Volumes whose files the kubelet writes: from ConfigMaps, Secrets, the downward API, and projections of several.
 
-use foldhash::HashSet;
-
 use super::environment::{FIELDS_FOR_FILES, field_reference, resource_reference};
-use crate::api::validation::{Field, Tightened, formats, selector};
+use crate::api::validation::table::{Table, optional, required, whole};
+use crate::api::validation::{Field, Seen, Tightened, formats, selector};
 use crate::object::syntax;
 
 pub(super) const CERTIFICATE_PATHS: [&str; 3] = ["credentialBundlePath", "keyPath", "certificateChainPath"];
 const PROJECTIONS: [&str; 6] =
     ["secret", "configMap", "downwardAPI", "serviceAccountToken", "clusterTrustBundle", "podCertificate"];
 
-pub(super) fn validate(kind: &str, source: &Field) {
-    mode(&source.get("defaultMode"));
-    match kind {
-        "projected" => projections(source),
-        "downwardAPI" => source.items_of("items").for_each(|file| downward_file(&source.with(file))),
-        _ => source.get("items").each().for_each(|item| key_to_path(&item)),
-    }
-}
+/// A ConfigMap's or a Secret's volume.
+pub(super) const KEYS: Table = &[optional("defaultMode").rule(mode), optional("items").items(KEY_TO_PATH)];
+pub(super) const DOWNWARD_API: Table = &[
+    optional("defaultMode").rule(mode),
+    optional("items")
+        .rule(|files| files.items().iter().for_each(|file| downward_file(&files.parent().with(file)))),
+];
+pub(super) const PROJECTED: Table = &[optional("defaultMode").rule(mode), whole(projections)];
+
+const KEY_TO_PATH: Table =
+    &[required("key"), required("path").format(formats::volume_file), optional("mode").rule(mode)];
 
 fn mode(mode: &Field) {
     if !(0..=0o777).contains(&mode.int()) {
         mode.invalid("must be a number between 0 and 0777 (octal), both inclusive");
     }
-}
-
-fn key_to_path(item: &Field) {
-    item.get("key").require();
-    item.get("path").require().check(formats::volume_file);
-    mode(&item.get("mode"));
 }
 
 fn downward_file(file: &Field) {
@@ -50,21 +46,26 @@ fn downward_file(file: &Field) {
 }
 
 fn projections<'v>(volume: &Field<'v, '_>) {
-    let mut paths = HashSet::default();
+    let mut paths = Seen::default();
     let mut occupy = |path: &'v str, shown: &str| {
         if !path.is_empty() && !paths.insert(path) {
             volume.invalid_as(shown, "conflicting duplicate paths");
         }
     };
     for source in volume.get("sources").each() {
+        let mut count = 0;
         for kind in PROJECTIONS {
-            let Some(projection) = source.given(kind) else { continue };
+            let projection = source.get(kind);
+            if projection.is_null() {
+                continue;
+            }
+            count += 1;
             let path_of = |holder: &'v crate::object::Value, name: &str| holder[name].text();
             match kind {
                 "secret" | "configMap" => {
                     projection.get("name").require();
                     for item in projection.get("items").each() {
-                        key_to_path(&item);
+                        item.apply(KEY_TO_PATH);
                         occupy(path_of(item.value, "path"), projection["name"].text());
                     }
                 }
@@ -87,7 +88,7 @@ fn projections<'v>(volume: &Field<'v, '_>) {
                 }
             }
         }
-        if source.count_given(&PROJECTIONS) > 1 {
+        if count > 1 {
             source.forbidden("may not specify more than 1 volume type per source");
         }
     }
@@ -101,6 +102,7 @@ fn token(token: &Field, volume: &Field) {
     path.unless_stored(Tightened::TokenPath, || _ = path.check(formats::volume_file));
 }
 
+#[cold]
 fn trust_bundle(bundle: &Field) {
     let selector = bundle.get("labelSelector");
     match (bundle.given("name"), bundle.given("signerName")) {
@@ -130,6 +132,7 @@ fn trust_bundle(bundle: &Field) {
     bundle.get("path").require().check(formats::volume_file);
 }
 
+#[cold]
 fn certificate(certificate: &Field) {
     let signer = certificate.get("signerName");
     formats::signer_name(&signer);

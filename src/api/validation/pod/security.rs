@@ -1,9 +1,9 @@
 //! The security contexts of a Pod and of its containers.
 
-use super::windows;
+use super::{spec_of, windows};
 use crate::api::Behaviour;
+use crate::api::validation::table::{Table, optional, whole};
 use crate::api::validation::{Field, Seen, Tightened, formats};
-use crate::object::Value;
 
 const PROFILE_TYPES: &[&str] = &["Localhost", "RuntimeDefault", "Unconfined"];
 const SYSCTL_FORM: &str = "must have at most 253 characters and match regex \
@@ -11,76 +11,85 @@ const SYSCTL_FORM: &str = "must have at most 253 characters and match regex \
 const IPC_SYSCTLS: &[&str] =
     &["sem", "shmall", "shmmax", "shmmni", "shm_rmid_forced", "msgmax", "msgmnb", "msgmni", "shm", "msg"];
 
-pub(super) fn of_pod(spec: &Field) {
-    let context = spec.get("securityContext");
-    if spec["shareProcessNamespace"].is_true() && spec["hostPID"].is_true() {
-        let holder = if spec.has(Behaviour::HostNamespacesAreOfTheSpec) { spec } else { &context };
+const MAX_ID: i64 = i32::MAX as i64;
+
+pub(super) const OF_POD: Table = &[
+    whole(common),
+    optional("fsGroup").between(0, MAX_ID),
+    optional("supplementalGroups").rule(|groups| groups.each().for_each(|group| id(&group))),
+    optional("sysctls").rule(sysctls),
+    optional("fsGroupChangePolicy").one_of(&["Always", "OnRootMismatch"]),
+    optional("supplementalGroupsPolicy").one_of(&["Merge", "Strict"]),
+    optional("seLinuxChangePolicy").rule(se_linux_change_policy),
+];
+
+/// `privileged` passes, as it does on a cluster with `--allow-privileged`.
+pub(super) const OF_CONTAINER: Table = &[
+    whole(common),
+    optional("procMount").rule(proc_mount),
+    optional("allowPrivilegeEscalation").rule(escalation),
+];
+
+const COMMON: Table = &[
+    optional("runAsUser").between(0, MAX_ID),
+    optional("runAsGroup").between(0, MAX_ID),
+    optional("seccompProfile").rule(seccomp),
+    optional("windowsOptions").rule(windows::options),
+    optional("appArmorProfile").rule(app_armor),
+];
+
+pub(super) fn shared_processes(shares: &Field) {
+    let spec = shares.parent();
+    if shares.is_true() && spec["hostPID"].is_true() {
+        let context = spec.get("securityContext");
+        let holder = if spec.has(Behaviour::HostNamespacesAreOfTheSpec) { &spec } else { &context };
         holder
             .get("shareProcessNamespace")
             .invalid_as(true, "ShareProcessNamespace and HostPID cannot both be enabled");
     }
-    if context.is_empty() {
-        return;
-    }
-    common(&context);
-    id(&context.get("fsGroup"));
-    context.get("supplementalGroups").each().for_each(|group| id(&group));
-    sysctls(&context.get("sysctls"), spec);
-    context.get("fsGroupChangePolicy").one_of(&["Always", "OnRootMismatch"]);
-    context.get("supplementalGroupsPolicy").one_of(&["Merge", "Strict"]);
-    if let Some(policy) = context.given("seLinuxChangePolicy") {
-        let is_known = policy.passes(|| {
-            if !policy.enabled("SELinuxMount") {
-                policy.unless_in_use(Tightened::SeLinuxChangePolicy, || policy.one_of(&["Recursive"]));
-            }
-        });
-        if is_known {
-            policy.one_of(&["MountOption", "Recursive"]);
+}
+
+fn se_linux_change_policy(policy: &Field) {
+    let is_known = policy.passes(|| {
+        if !policy.enabled("SELinuxMount") {
+            policy.unless_in_use(Tightened::SeLinuxChangePolicy, || policy.one_of(&["Recursive"]));
         }
+    });
+    if is_known {
+        policy.one_of(&["MountOption", "Recursive"]);
     }
 }
 
-/// `privileged` passes, as it does on a cluster with `--allow-privileged`.
-pub(super) fn of_container(context: &Field, spec: &Value) {
-    if context.is_null() {
+fn proc_mount(mount: &Field) {
+    mount.one_of(&["Default", "Unmasked"]);
+    if mount.text() == "Unmasked" && spec_of(mount)["hostUsers"].as_bool() != Some(false) {
+        mount.invalid("`hostUsers` must be false to use `Unmasked`");
+    }
+}
+
+fn escalation(is_allowed: &Field) {
+    let context = is_allowed.parent();
+    let refuse = |rival: &str| {
+        let detail = format_args!("cannot set `allowPrivilegeEscalation` to false and {rival}");
+        context.invalid_struct("core.v1.SecurityContext", detail);
+    };
+    if is_allowed.as_bool() != Some(false) {
         return;
     }
-    common(context);
-    let proc_mount = context.get("procMount");
-    proc_mount.one_of(&["Default", "Unmasked"]);
-    if proc_mount.text() == "Unmasked" && spec["hostUsers"].as_bool() != Some(false) {
-        proc_mount.invalid("`hostUsers` must be false to use `Unmasked`");
+    if context["privileged"].is_true() {
+        refuse("`privileged` to true");
     }
-    if context["allowPrivilegeEscalation"].as_bool() == Some(false) {
-        let refuse = |rival: &str| {
-            let detail = format_args!("cannot set `allowPrivilegeEscalation` to false and {rival}");
-            context.invalid_struct("core.v1.SecurityContext", detail);
-        };
-        if context["privileged"].is_true() {
-            refuse("`privileged` to true");
-        }
-        if context["capabilities"]["add"].items().iter().any(|name| name.text() == "CAP_SYS_ADMIN") {
-            refuse("`capabilities.Add` CAP_SYS_ADMIN");
-        }
+    if context["capabilities"]["add"].items().iter().any(|name| name.text() == "CAP_SYS_ADMIN") {
+        refuse("`capabilities.Add` CAP_SYS_ADMIN");
     }
 }
 
 fn common(context: &Field) {
-    id(&context.get("runAsUser"));
-    id(&context.get("runAsGroup"));
-    if let Some(profile) = context.given("seccompProfile") {
-        seccomp(&profile);
-    }
-    if let Some(options) = context.given("windowsOptions") {
-        windows::options(&options);
-    }
-    if let Some(profile) = context.given("appArmorProfile") {
-        app_armor(&profile);
-    }
+    context.apply(COMMON);
 }
 
 pub(super) fn id(id: &Field) {
-    id.between(0, i32::MAX.into());
+    id.between(0, MAX_ID);
 }
 
 fn seccomp(profile: &Field) {
@@ -112,7 +121,8 @@ fn app_armor(profile: &Field) {
     }
 }
 
-fn sysctls(sysctls: &Field, spec: &Value) {
+fn sysctls(sysctls: &Field) {
+    let spec = sysctls.parent().parent().value;
     let mut names = Seen::default();
     for sysctl in sysctls.each() {
         let name = sysctl.get("name");

@@ -1,23 +1,55 @@
 //! The spec of a Pod or of a template.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::{MIRROR, affinity, container, each_container, security, tolerations, volumes, windows};
 use crate::api::validation::resources::{self, HUGE_PAGES, amount};
+use crate::api::validation::table::{Table, optional, required, whole};
 use crate::api::validation::{Field, Seen, Tightened, formats, metadata};
 use crate::object::{Value, syntax};
 
 /// What a container's rules need to know of its Pod.
 pub(super) struct EnclosingPod<'v> {
     pub(super) spec: &'v Value,
-    pub(super) volumes: HashMap<&'v str, volumes::Volume<'v>>,
-    pub(super) claims: HashSet<&'v str>,
+    pub(super) volumes: volumes::Volumes<'v>,
+    pub(super) claims: Option<HashSet<&'v str>>,
 }
+
+/// What follows the containers.
+const SPEC: Table = &[
+    required("restartPolicy").one_of(&["Always", "OnFailure", "Never"]),
+    required("dnsPolicy").one_of(&["ClusterFirstWithHostNet", "ClusterFirst", "Default", "None"]),
+    optional("nodeSelector").rule(metadata::labels),
+    optional("shareProcessNamespace").rule(security::shared_processes),
+    optional("securityContext").members(security::OF_POD),
+    optional("affinity").rule(affinity::validate),
+    optional("dnsPolicy").rule(dns_policy),
+    optional("dnsConfig").rule(dns),
+    optional("readinessGates")
+        .rule(|gates| gates.each().for_each(|gate| gate.get("conditionType").qualified_name())),
+    optional("schedulingGates").rule(scheduling_gates),
+    optional("topologySpreadConstraints").rule(affinity::spread),
+    whole(windows::host_processes),
+    optional("hostUsers").rule(user_namespace),
+    optional("hostnameOverride").rule(host_name_override),
+    optional("hostname").format(syntax::dns1123_label),
+    optional("subdomain").format(syntax::dns1123_label),
+    optional("hostAliases").rule(host_aliases),
+    optional("serviceAccountName").format(syntax::dns1123_subdomain),
+    optional("nodeName").format(syntax::dns1123_subdomain),
+    optional("priorityClassName").format(syntax::dns1123_subdomain),
+    optional("runtimeClassName").format(syntax::dns1123_subdomain),
+    optional("activeDeadlineSeconds").between(1, i32::MAX as i64),
+    optional("tolerations").rule(tolerations::tolerations),
+    optional("preemptionPolicy").rule(|policy| policy.require().one_of(&["PreemptLowerPriority", "Never"])),
+    optional("overhead").rule(resources::overhead),
+    optional("os").rule(windows::operating_system),
+];
 
 /// `metadata` is a Pod's, and none for a template.
 pub(super) fn validate(spec: &Field, metadata: Option<&Value>) {
     let volumes = volumes::validate(&spec.get("volumes"), metadata);
-    let claims = resource_claims(&spec.get("resourceClaims"), metadata);
+    let claims = spec.given("resourceClaims").map(|claims| resource_claims(&claims, metadata));
     let pod = EnclosingPod { spec: spec.value, volumes, claims };
     container::validate_all(spec, &pod);
     if let Some(resources) = spec.given("resources") {
@@ -26,31 +58,10 @@ pub(super) fn validate(spec: &Field, metadata: Option<&Value>) {
     if spec["hostNetwork"].is_true() {
         host_ports(spec, metadata.is_some());
     }
-    spec.get("restartPolicy").require().one_of(&["Always", "OnFailure", "Never"]);
-    spec.get("dnsPolicy").require().one_of(&["ClusterFirstWithHostNet", "ClusterFirst", "Default", "None"]);
-    metadata::labels(&spec.get("nodeSelector"));
-    security::of_pod(spec);
-    affinity::validate(&spec.get("affinity"));
-    dns(&spec.get("dnsConfig"), spec["dnsPolicy"].text());
-    gates(spec);
-    affinity::spread(&spec.get("topologySpreadConstraints"));
-    windows::host_processes(spec);
-    if spec["hostUsers"].as_bool() == Some(false) {
-        user_namespace(spec);
-    }
-    host_names(spec);
-    for name in ["serviceAccountName", "nodeName", "priorityClassName", "runtimeClassName"] {
-        spec.get(name).check(syntax::dns1123_subdomain);
-    }
-    spec.get("activeDeadlineSeconds").between(1, i32::MAX.into());
-    tolerations::tolerations(&spec.get("tolerations"));
-    if let Some(policy) = spec.given("preemptionPolicy") {
-        policy.require().one_of(&["PreemptLowerPriority", "Never"]);
-    }
-    resources::overhead(&spec.get("overhead"));
-    windows::operating_system(spec);
+    spec.apply(SPEC);
 }
 
+#[cold]
 fn resource_claims<'v>(claims: &Field<'v, '_>, metadata: Option<&Value>) -> HashSet<&'v str> {
     let mut names = HashSet::default();
     let is_mirror = metadata.is_some_and(|metadata| !metadata["annotations"][MIRROR].is_null());
@@ -82,12 +93,13 @@ fn resource_claims<'v>(claims: &Field<'v, '_>, metadata: Option<&Value>) -> Hash
     names
 }
 
+#[cold]
 fn pod_resources(resources: &Field, pod: &EnclosingPod) {
     if pod.spec["os"]["name"].text() == "windows" {
         return resources.forbidden("may not be set for a windows pod");
     }
     resources.get("claims").forbid("claims may not be set for Resources at pod-level");
-    resources::of_pod(resources, &pod.claims);
+    resources::of_pod(resources, pod.claims.as_ref());
     for side in ["requests", "limits"] {
         let totals = crate::api::resources::container_totals(pod.spec, side);
         for (name, own) in resources.get(side).entries() {
@@ -111,6 +123,7 @@ fn pod_resources(resources: &Field, pod: &EnclosingPod) {
 }
 
 /// A template may leave the host's port to the default.
+#[cold]
 fn host_ports(spec: &Field, is_pod: bool) {
     for container in spec.get("containers").each() {
         for port in container.get("ports").each() {
@@ -122,12 +135,15 @@ fn host_ports(spec: &Field, is_pod: bool) {
     }
 }
 
-fn dns(config: &Field, policy: &str) {
-    let (servers, searches) = (config.get("nameservers"), config.get("searches"));
-    if policy == "None" && config.is_null() {
-        return config.missing("must provide `dnsConfig` when `dnsPolicy` is None");
+fn dns_policy(policy: &Field) {
+    if policy.text() == "None" && policy.parent()["dnsConfig"].is_null() {
+        policy.parent().get("dnsConfig").missing("must provide `dnsConfig` when `dnsPolicy` is None");
     }
-    if policy == "None" && servers.is_empty() {
+}
+
+fn dns(config: &Field) {
+    let (servers, searches) = (config.get("nameservers"), config.get("searches"));
+    if config.parent()["dnsPolicy"].text() == "None" && servers.is_empty() {
         return servers.missing("must provide at least one DNS nameserver when `dnsPolicy` is None");
     }
     if servers.items().len() > 3 {
@@ -148,40 +164,42 @@ fn dns(config: &Field, policy: &str) {
     }
 }
 
-fn gates(spec: &Field) {
-    for gate in spec.get("readinessGates").each() {
-        gate.get("conditionType").qualified_name();
-    }
+fn scheduling_gates(gates: &Field) {
     let mut names = Seen::default();
-    for gate in spec.get("schedulingGates").each() {
+    for gate in gates.each() {
         let name = gate.with(&gate.value["name"]);
         name.qualified_name();
         name.unique(&mut names);
     }
 }
 
-fn user_namespace(spec: &Field) {
+fn user_namespace(host_users: &Field) {
     const DETAIL: &str = "when `hostUsers` is false";
+    if host_users.as_bool() != Some(false) {
+        return;
+    }
+    let spec = &host_users.parent();
     if !spec["hostNetwork"].is_null() && !spec.enabled("UserNamespacesHostNetworkSupport") {
         spec.unless_stored(Tightened::UserNamespace, || spec.get("hostNetwork").forbidden(DETAIL));
     }
     spec.get("hostPID").under(spec, "HostPID").forbid(DETAIL);
     spec.get("hostIPC").under(spec, "HostIPC").forbid(DETAIL);
     spec.unless_stored(Tightened::UserNamespace, || {
-        each_container(spec, |container| container.get("volumeDevices").forbid(DETAIL));
+        each_container(spec, &mut |container| container.get("volumeDevices").forbid(DETAIL));
     });
 }
 
-fn host_names(spec: &Field) {
-    if let Some(name) = spec.given("hostnameOverride") {
-        for rival in ["setHostnameAsFQDN", "hostNetwork"].into_iter().filter(|rival| spec[*rival].is_true()) {
-            name.forbidden(format_args!("may not be specified when {rival} is true"));
-        }
-        name.max_bytes(64).check(syntax::dns1123_subdomain);
+fn host_name_override(name: &Field) {
+    for rival in
+        ["setHostnameAsFQDN", "hostNetwork"].into_iter().filter(|rival| name.parent()[*rival].is_true())
+    {
+        name.forbidden(format_args!("may not be specified when {rival} is true"));
     }
-    spec.get("hostname").check(syntax::dns1123_label);
-    spec.get("subdomain").check(syntax::dns1123_label);
-    for alias in spec.get("hostAliases").each() {
+    name.max_bytes(64).check(syntax::dns1123_subdomain);
+}
+
+fn host_aliases(aliases: &Field) {
+    for alias in aliases.each() {
         alias.get("ip").ip();
         alias.get("hostnames").each().for_each(|name| _ = name.check(syntax::dns1123_subdomain));
     }

@@ -6,21 +6,22 @@ use crate::api::validation::{Field, Tightened};
 pub(in crate::api::validation) const EFFECTS: &[&str] = &["NoSchedule", "PreferNoSchedule", "NoExecute"];
 
 pub(in crate::api::validation) fn tolerations(tolerations: &Field) {
-    for toleration in tolerations.each() {
-        let (key, operator, effect) =
-            (toleration.get("key"), toleration.get("operator"), toleration.get("effect"));
-        key.qualified_name();
-        if key.is_null() && operator.text() != "Exists" {
-            operator.invalid(
-                "operator must be Exists when `key` is empty, which means \"match all values and all keys\"",
-            );
-        }
-        if !toleration["tolerationSeconds"].is_null() && effect.text() != "NoExecute" {
-            effect.invalid("effect must be 'NoExecute' when `tolerationSeconds` is set");
-        }
-        value(&toleration.get("value"), &operator);
-        effect.one_of(EFFECTS);
+    tolerations.each().for_each(|item| toleration(&item));
+}
+
+fn toleration(toleration: &Field) {
+    let (key, operator) = (toleration.get("key"), toleration.get("operator"));
+    key.qualified_name();
+    if key.is_null() && operator.text() != "Exists" {
+        operator.invalid(
+            "operator must be Exists when `key` is empty, which means \"match all values and all keys\"",
+        );
     }
+    if !toleration["tolerationSeconds"].is_null() && toleration["effect"].text() != "NoExecute" {
+        toleration.get("effect").invalid("effect must be 'NoExecute' when `tolerationSeconds` is set");
+    }
+    value(&toleration.get("value"), &operator);
+    toleration.get("effect").one_of(EFFECTS);
 }
 
 /// Kubernetes blames the operator for most faults of the value.

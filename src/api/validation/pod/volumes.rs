@@ -1,9 +1,11 @@
 //! A Pod's volumes.
 
+use std::cell::OnceCell;
+
 use foldhash::{HashMap, HashSet};
 
 use super::{container, projected};
-use crate::api::validation::{Field, claim, metadata, volume_source};
+use crate::api::validation::{Field, Seen, claim, metadata, volume_source};
 use crate::object::{Value, quote, syntax};
 
 /// In the order in which Kubernetes looks for them.
@@ -40,46 +42,69 @@ const SOURCES: &[&str] = &[
     "image",
 ];
 
-#[derive(Clone, Copy)]
-pub(super) struct Volume<'v> {
-    pub(super) source: &'v Value,
+/// A Pod's volumes, by name.
+pub(super) struct Volumes<'v> {
     /// A mount does not find one that is invalid.
-    pub(super) is_valid: bool,
+    pub(super) valid: Seen<&'v str>,
+    /// The valid ones that have a claim, and so may be block devices.
+    pub(super) on_claims: Seen<&'v str>,
+    list: &'v [Value],
+    by_name: OnceCell<HashMap<&'v str, &'v Value>>,
 }
 
-/// Returns them by name. `metadata` is a Pod's, and none for a template.
-pub(super) fn validate<'v>(
-    volumes: &Field<'v, '_>,
-    metadata: Option<&Value>,
-) -> HashMap<&'v str, Volume<'v>> {
+impl<'v> Volumes<'v> {
+    /// The last with this name, valid or not.
+    pub(super) fn find(&self, name: &str) -> Option<&'v Value> {
+        let by_name = || self.list.iter().map(|volume| (volume["name"].text(), volume)).collect();
+        self.by_name.get_or_init(by_name).get(name).copied()
+    }
+}
+
+/// `metadata` is a Pod's, and none for a template.
+#[inline(never)]
+pub(super) fn validate<'v>(list: &Field<'v, '_>, metadata: Option<&Value>) -> Volumes<'v> {
     let pod_name = metadata.map(|metadata| metadata["name"].text()).filter(|name| !name.is_empty());
-    let ephemeral = volumes.items().iter().filter(|volume| !volume["ephemeral"].is_null());
-    let own_claims: HashSet<_> = ephemeral.filter_map(|volume| claim_name(pod_name, volume)).collect();
-    let mut by_name =
-        HashMap::<_, Volume>::with_capacity_and_hasher(volumes.items().len(), Default::default());
-    for volume in volumes.each() {
+    let (mut valid, mut on_claims) = (Seen::default(), Seen::default());
+    let own_claims = OnceCell::new();
+    for volume in list.each() {
         let name = volume.get("name");
-        let is_taken = by_name.get(name.text()).is_some_and(|earlier| earlier.is_valid);
         let is_valid = volume.passes(|| {
-            volume_source::validate(&volume, SOURCES, |kind, source| {
+            volume_source::validate(&volume, SOURCES, &|kind, source| {
                 own_rules(kind, source, &volume, pod_name)
             });
-            volume_source::iscsi_interface(&volume.get("iscsi"), name.text(), &name);
+            if !volume["iscsi"].is_null() {
+                volume_source::iscsi_interface(&volume.get("iscsi"), name.text(), &name);
+            }
             name.require().check(syntax::dns1123_label);
-            if is_taken {
+            if valid.contains(&name.text()) {
                 name.duplicate();
             }
         });
-        if !is_taken {
-            by_name.insert(name.text(), Volume { source: volume.value, is_valid });
+        let has_claim = !volume["persistentVolumeClaim"].is_null();
+        if is_valid {
+            valid.insert(name.text());
+            if has_claim || !volume["ephemeral"].is_null() {
+                on_claims.insert(name.text());
+            }
         }
-        if !own_claims.is_empty() && own_claims.contains(volume["persistentVolumeClaim"]["claimName"].text())
-        {
-            let claim = volume.at("persistentVolumeClaim.claimName");
-            claim.invalid("must not reference a PVC that gets created for an ephemeral volume");
+        if has_claim {
+            refuse_own_claim(&volume, own_claims.get_or_init(|| ephemeral_claims(list, pod_name)));
         }
     }
-    by_name
+    Volumes { valid, on_claims, list: list.value.items(), by_name: OnceCell::new() }
+}
+
+fn ephemeral_claims(volumes: &Value, pod_name: Option<&str>) -> HashSet<String> {
+    let ephemeral = volumes.items().iter().filter(|volume| !volume["ephemeral"].is_null());
+    ephemeral.filter_map(|volume| claim_name(pod_name, volume)).collect()
+}
+
+#[cold]
+fn refuse_own_claim(volume: &Field, own_claims: &HashSet<String>) {
+    let claim = volume.at("persistentVolumeClaim.claimName");
+    if own_claims.contains(claim.text()) {
+        claim.invalid("must not reference a PVC that gets created for an ephemeral volume");
+    }
 }
 
 /// The claim that is made for an ephemeral volume.
@@ -92,7 +117,9 @@ fn claim_name(pod_name: Option<&str>, volume: &Value) -> Option<String> {
 
 fn own_rules(kind: &str, source: &Field, volume: &Field, pod_name: Option<&str>) {
     match kind {
-        "configMap" | "secret" | "downwardAPI" | "projected" => projected::validate(kind, source),
+        "configMap" | "secret" => source.apply(projected::KEYS),
+        "downwardAPI" => source.apply(projected::DOWNWARD_API),
+        "projected" => source.apply(projected::PROJECTED),
         "csi" => {
             if let Some(reference) = source.given("nodePublishSecretRef") {
                 let name = reference.get("name").require();

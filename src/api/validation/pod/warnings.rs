@@ -6,72 +6,108 @@ use super::affinity::{PREFERRED, REQUIRED};
 use super::annotations::{APP_ARMOR, CONTAINER_SECCOMP, POD_SECCOMP, names_a_profile};
 use super::{CONTAINER_LISTS, each_container, overlaps};
 use crate::api::validation::resources::warn_of_fractional_bytes;
+use crate::api::validation::table::{Table, optional, whole};
 use crate::api::validation::{Field, Seen, claim, selector, volume_source};
+use crate::object::key::key_hash;
 use crate::object::{Value, quote};
 
-const BYTES: &[&str] = &["memory", "ephemeral-storage"];
+const PRIORITY_IS_A_FIELD: &str = r#"non-functional in v1.16+; use the "priorityClassName" field instead"#;
 const SECCOMP_IS_A_FIELD: &str = r#"non-functional in v1.27+; use the "seccompProfile" field instead"#;
 const SYSCTLS_ARE_A_FIELD: &str = r#"non-functional in v1.11+; use the "sysctls" field instead"#;
-const OLD_ANNOTATIONS: [(&str, &str); 3] = [
-    (
-        "scheduler.alpha.kubernetes.io/critical-pod",
-        r#"non-functional in v1.16+; use the "priorityClassName" field instead"#,
-    ),
-    ("security.alpha.kubernetes.io/sysctls", SYSCTLS_ARE_A_FIELD),
-    ("security.alpha.kubernetes.io/unsafe-sysctls", SYSCTLS_ARE_A_FIELD),
+const CRITICAL_POD: &str = "scheduler.alpha.kubernetes.io/critical-pod";
+const SYSCTLS: &str = "security.alpha.kubernetes.io/sysctls";
+const UNSAFE_SYSCTLS: &str = "security.alpha.kubernetes.io/unsafe-sysctls";
+
+const POD: Table = &[
+    optional("spec").members(PLACEMENT),
+    optional("metadata").members(&[optional("annotations").members(ANNOTATIONS)]),
+    optional("spec").members(SPEC),
+];
+
+const PLACEMENT: Table = &[
+    optional("nodeSelector").rule(node_selector),
+    optional("topologySpreadConstraints")
+        .items(&[optional("topologyKey").rule(selector::warn_of_node_label), whole(selects_nothing)]),
+    optional("affinity").rule(affinity),
+];
+
+const ANNOTATIONS: Table = &[
+    optional(CRITICAL_POD).rule(|it| it.parent().key(CRITICAL_POD).warn(PRIORITY_IS_A_FIELD)),
+    optional(SYSCTLS).rule(|it| it.parent().key(SYSCTLS).warn(SYSCTLS_ARE_A_FIELD)),
+    optional(UNSAFE_SYSCTLS).rule(|it| it.parent().key(UNSAFE_SYSCTLS).warn(SYSCTLS_ARE_A_FIELD)),
+    whole(|annotations| {
+        if names_a_profile(annotations) {
+            profiles(annotations, &annotations.parent().parent().get("spec"));
+        }
+    }),
+];
+
+const SPEC: Table = &[
+    optional("volumes").items(&[
+        whole(volume_source::warn_of_deprecated),
+        optional("ephemeral").rule(|source| claim::warn_of_spec(&source.at("volumeClaimTemplate.spec"))),
+        optional("configMap").rule(overlaps::warn_of_items),
+        optional("secret").rule(overlaps::warn_of_items),
+        optional("downwardAPI").rule(overlaps::warn_of_items),
+        optional("projected").rule(overlaps::warn_of_projections),
+    ]),
+    optional("hostAliases").rule(|aliases| each_repeat(aliases, "ip", duplicate)),
+    optional("imagePullSecrets").rule(pull_secrets),
+    optional("overhead").rule(fractional_bytes),
+    optional("initContainers").items(CONTAINER),
+    optional("containers").items(CONTAINER),
+    optional("ephemeralContainers").items(CONTAINER),
+    whole(|spec| {
+        if may_have_port_warnings(spec) {
+            ports(spec);
+        }
+    }),
+    optional("terminationGracePeriodSeconds").rule(|grace| {
+        if grace.int() < 0 {
+            grace.warn("must be >= 0; negative values are invalid and will be treated as 1");
+        }
+    }),
+    optional("dnsConfig")
+        .rule(|dns| dns.get("nameservers").each().for_each(|server| server.warn_of_odd_ip())),
+    optional("hostAliases").items(&[optional("ip").rule(|ip| ip.warn_of_odd_ip())]),
+];
+
+const CONTAINER: Table = &[
+    optional("resources")
+        .members(&[optional("limits").rule(fractional_bytes), optional("requests").rule(fractional_bytes)]),
+    optional("env").rule(|variables| each_repeat(variables, "name", hidden_variable)),
 ];
 
 pub(super) fn warn(pod: &Field) {
-    let spec = pod.get("spec");
-    placement(&spec);
-    annotations(&pod.at("metadata.annotations"), &spec);
-    for volume in spec.get("volumes").each() {
-        volume_source::warn_of_deprecated(&volume);
-        if !volume["ephemeral"].is_null() {
-            claim::warn_of_spec(&volume.at("ephemeral.volumeClaimTemplate.spec"));
-        }
-        overlaps::warn(&volume);
-    }
-    repeats(&spec.get("hostAliases"), "ip");
-    let secrets = spec.get("imagePullSecrets");
-    repeats(&secrets, "name");
+    pod.apply(POD);
+}
+
+fn fractional_bytes(list: &Field) {
+    warn_of_fractional_bytes(list, &["memory", "ephemeral-storage"]);
+}
+
+fn pull_secrets(secrets: &Field) {
+    each_repeat(secrets, "name", duplicate);
     for secret in secrets.each().filter(|secret| secret["name"].is_null()) {
         secret.get("name").warn("invalid empty name \"\"");
     }
-    warn_of_fractional_bytes(&spec.get("overhead"), BYTES);
-    each_container(&spec, |container| {
-        let resources = container.get("resources");
-        warn_of_fractional_bytes(&resources.get("limits"), BYTES);
-        warn_of_fractional_bytes(&resources.get("requests"), BYTES);
-        hidden_variables(&container.get("env"));
-    });
-    if may_have_port_warnings(&spec) {
-        ports(&spec);
-    }
-    let grace = spec.get("terminationGracePeriodSeconds");
-    if grace.int() < 0 {
-        grace.warn("must be >= 0; negative values are invalid and will be treated as 1");
-    }
-    spec.get("dnsConfig").get("nameservers").each().for_each(|server| server.warn_of_odd_ip());
-    spec.get("hostAliases").each().for_each(|alias| alias.get("ip").warn_of_odd_ip());
 }
 
-fn placement(spec: &Field) {
-    let selects_nothing = |term: &Field| {
-        if term["labelSelector"].is_null() {
-            term.get("labelSelector").warn("a null labelSelector results in matching no pod");
-        }
-    };
-    for (key, entry) in spec.get("nodeSelector").entries() {
+fn node_selector(labels: &Field) {
+    for (key, _) in labels.members() {
         if let Some(advice) = selector::advice_on_node_label(key) {
-            entry.warn(advice);
+            labels.key(key).warn(advice);
         }
     }
-    for constraint in spec.get("topologySpreadConstraints").each() {
-        selector::warn_of_node_label(&constraint.get("topologyKey"));
-        selects_nothing(&constraint);
+}
+
+fn selects_nothing(term: &Field) {
+    if term["labelSelector"].is_null() {
+        term.get("labelSelector").warn("a null labelSelector results in matching no pod");
     }
-    let Some(affinity) = spec.given("affinity") else { return };
+}
+
+fn affinity(affinity: &Field) {
     let nodes = affinity.get("nodeAffinity");
     nodes.get(REQUIRED).get("nodeSelectorTerms").each().for_each(|term| selector::warn_of_node_term(&term));
     for preferred in nodes.get(PREFERRED).each() {
@@ -91,20 +127,15 @@ fn placement(spec: &Field) {
     }
 }
 
-fn annotations(annotations: &Field, spec: &Field) {
-    for (key, warning) in OLD_ANNOTATIONS.into_iter().filter(|(key, _)| !annotations[*key].is_null()) {
-        annotations.key(key).warn(warning);
-    }
-    if !names_a_profile(annotations) {
-        return;
-    }
+#[cold]
+fn profiles(annotations: &Field, spec: &Field) {
     let superseded = |key: &str, profile: &Value, warning: &str| {
         if !annotations[key].is_null() && profile.is_null() {
             annotations.key(key).warn(warning);
         }
     };
     superseded(POD_SECCOMP, &spec["securityContext"]["seccompProfile"], SECCOMP_IS_A_FIELD);
-    each_container(spec, |container| {
+    each_container(spec, &mut |container| {
         let (name, context) = (container["name"].text(), &container["securityContext"]);
         superseded(&format!("{CONTAINER_SECCOMP}{name}"), &context["seccompProfile"], SECCOMP_IS_A_FIELD);
         let own = &context["appArmorProfile"];
@@ -114,37 +145,41 @@ fn annotations(annotations: &Field, spec: &Field) {
     });
 }
 
-fn repeats(list: &Field, key: &str) {
+/// Visits the items whose member `key` repeats an earlier one's.
+#[inline(never)]
+fn each_repeat(list: &Field, key: &str, visit: fn(&Field, &str)) {
     let mut seen = Seen::default();
-    for item in list.each().filter(|item| !seen.insert(item.value[key].text())) {
-        item.get(key).warn(format_args!("duplicate {key} {}", quote(item[key].text())));
-    }
+    list.each().filter(|item| !seen.insert(item.value[key].text())).for_each(|item| visit(&item, key));
+}
+
+fn duplicate(item: &Field, key: &str) {
+    item.get(key).warn(format_args!("duplicate {key} {}", quote(item[key].text())));
 }
 
 /// A second definition is meant if it builds on the first.
-fn hidden_variables(variables: &Field) {
-    let mut seen = Seen::default();
-    for variable in variables.each().filter(|variable| !seen.insert(variable.value["name"].text())) {
-        let (name, value) = (variable["name"].text(), variable["value"].text());
-        let reference = format!("$({name})");
-        if value == reference || !value.contains(&reference) {
-            variable.warn(format_args!(
-                "hides previous definition of {}, which may be dropped when using apply",
-                quote(name)
-            ));
-        }
+fn hidden_variable(variable: &Field, key: &str) {
+    let (name, value) = (variable[key].text(), variable["value"].text());
+    let reference = format!("$({name})");
+    if value == reference || !value.contains(&reference) {
+        variable.warn(format_args!(
+            "hides previous definition of {}, which may be dropped when using apply",
+            quote(name)
+        ));
     }
 }
 
-/// Each is about a host address, or about a number or a name that repeats.
-fn may_have_port_warnings(spec: &Value) -> bool {
-    let (mut numbers, mut names) = (Seen::default(), Seen::default());
-    let containers = CONTAINER_LISTS.into_iter().flat_map(|list| spec[list].items());
-    containers.flat_map(|container| container["ports"].items()).any(|port| {
-        !port["hostIP"].is_null()
-            || !numbers.insert(port["containerPort"].as_i64().unwrap_or_default())
-            || port["name"].as_str().is_some_and(|name| !names.insert(name))
-    })
+/// Each is about a host address, or about a number or a name that repeats. Two Bloom filters suspect the repeats.
+fn may_have_port_warnings(spec: &Field) -> bool {
+    let (mut numbers, mut names, mut suspects) = (0_u64, 0_u64, 0);
+    each_container(spec, &mut |container| {
+        for port in container.items_of("ports") {
+            let number = 1 << (port["containerPort"].as_i64().unwrap_or_default() & 63);
+            let name = u64::from(!port["name"].is_null()) << (key_hash(port["name"].text()) % 64);
+            suspects |= numbers & number | names & name | u64::from(!port["hostIP"].is_null());
+            (numbers, names) = (numbers | number, names | name);
+        }
+    });
+    suspects != 0
 }
 
 #[cold]

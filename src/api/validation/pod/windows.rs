@@ -2,7 +2,7 @@
 
 use super::each_container;
 use crate::api::validation::{Field, formats};
-use crate::object::syntax;
+use crate::object::{Value, syntax};
 
 const NOT_ON_WINDOWS: &str = "cannot be set for a windows pod";
 const LINUX_SPEC: &[&str] = &["hostUsers", "hostPID", "hostIPC", "shareProcessNamespace"];
@@ -26,14 +26,14 @@ const LINUX_SECURITY: &[&str] = &[
     "seLinuxChangePolicy",
 ];
 
-pub(super) fn operating_system(spec: &Field) {
-    let Some(os) = spec.given("os") else { return };
+pub(super) fn operating_system(os: &Field) {
+    let spec = &os.parent();
     let forbid_everywhere = |names: &[&str], detail: &str| {
-        let forbid = |holder: &Field| {
+        let mut forbid = |holder: &Field| {
             names.iter().for_each(|name| holder.get("securityContext").get(name).forbid(detail))
         };
         forbid(spec);
-        each_container(spec, forbid);
+        each_container(spec, &mut forbid);
     };
     match os["name"].text() {
         "" => os.get("name").missing(""),
@@ -103,11 +103,25 @@ fn is_dns(domain: &str) -> bool {
         .all(|label| label.len() <= 63 && !label.contains('_') && formats::is_loose_label(label))
 }
 
+#[inline(never)]
+fn host_process(holder: &Value) -> Option<bool> {
+    holder["securityContext"]["windowsOptions"]["hostProcess"].as_bool()
+}
+
 pub(super) fn host_processes(spec: &Field) {
-    let of_pod = spec["securityContext"]["windowsOptions"]["hostProcess"].as_bool();
+    let mut is_named = host_process(spec).is_some();
+    each_container(spec, &mut |container| is_named |= host_process(container).is_some());
+    if is_named {
+        all_or_none_on_host(spec);
+    }
+}
+
+#[cold]
+fn all_or_none_on_host(spec: &Field) {
+    let of_pod = host_process(spec);
     let (mut containers, mut on_host) = (0, 0);
-    each_container(spec, |container| {
-        let own = container["securityContext"]["windowsOptions"]["hostProcess"].as_bool();
+    each_container(spec, &mut |container| {
+        let own = host_process(container);
         if let (Some(own), Some(of_pod)) = (own, of_pod)
             && own != of_pod
         {

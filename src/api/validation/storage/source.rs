@@ -21,19 +21,14 @@ const HOST_PATH_TYPES: &[&str] =
 
 /// Of the sources in `order`, the first that is given counts, and any other is refused. Its shared rules are
 /// checked, and then `own_rules`.
-pub(in crate::api::validation) fn validate(holder: &Field, order: &[&str], own_rules: impl Fn(&str, &Field)) {
-    let mut given: Vec<_> = (holder.members().filter(|(_, source)| source.as_map().is_some()))
-        .filter_map(|(name, _)| {
-            order.iter().position(|known| name == known).map(|rank| (rank, name.as_str()))
-        })
-        .collect();
-    given.sort_unstable();
-    if given.is_empty() {
-        return holder.missing("must specify a volume type");
-    }
-    for (position, (_, name)) in given.iter().enumerate() {
+pub(in crate::api::validation) fn validate(holder: &Field, order: &[&str], own_rules: &dyn Fn(&str, &Field)) {
+    let structs = holder.members().filter(|(_, member)| member.as_map().is_some()).count();
+    let given = order.iter().filter(|name| holder[**name].as_map().is_some()).take(structs);
+    let mut count = 0;
+    for name in given {
+        count += 1;
         // A PersistentVolume's flexVolume is checked beside any other source.
-        if position == 0 || *name == "flexVolume" && order.contains(&"local") {
+        if count == 1 || *name == "flexVolume" && order.contains(&"local") {
             let source = holder.get(name);
             let source =
                 if *name == "gcePersistentDisk" { source.under(holder, "persistentDisk") } else { source };
@@ -51,6 +46,9 @@ pub(in crate::api::validation) fn validate(holder: &Field, order: &[&str], own_r
             other => other,
         };
         holder.get(shown).forbidden("may not specify more than 1 volume type");
+    }
+    if count == 0 {
+        holder.missing("must specify a volume type");
     }
 }
 

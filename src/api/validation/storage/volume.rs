@@ -104,7 +104,7 @@ pub(super) fn inline(spec: &Field) {
 
 fn common(spec: &Field, name: &str) {
     super::access_modes(&spec.get("accessModes").require());
-    source::validate(spec, SOURCES, |kind, source| match kind {
+    source::validate(spec, SOURCES, &|kind, source| match kind {
         "azureFile" | "glusterfs" => {
             let namespace =
                 source.get(if kind == "azureFile" { "secretNamespace" } else { "endpointsNamespace" });
