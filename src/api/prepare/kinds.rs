@@ -154,7 +154,7 @@ fn select_own_pods(job: &mut Value) {
     if job["spec"]["manualSelector"].is_true() {
         return;
     }
-    let (name, uid) = (job["metadata"]["name"].clone(), job["metadata"]["uid"].clone());
+    let (name, uid) = (Value::from(job.name()), job["metadata"]["uid"].clone());
     let labels = &mut job["spec"]["template"]["metadata"]["labels"];
     for prefix in ["", "batch.kubernetes.io/"] {
         defaults::fill(labels, &format!("{prefix}job-name"), name.clone());

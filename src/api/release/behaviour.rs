@@ -99,8 +99,11 @@ behaviours! {
     PreferCloseIsDeprecated since 35,
     /// A Service's `externalIPs` are warned of.
     ExternalIpsAreDeprecated since 36,
-    /// An autoscaler's `maxReplicas` and the type of a limit's response are called required when they are missing.
+    /// An autoscaler's `maxReplicas`, a RuntimeClass' handler and a priority level's type are called required when
+    /// they are missing.
     MoreValuesAreRequired since 36,
+    /// A change to a StorageClass is called invalid, and no longer forbidden.
+    StorageClassFieldsAreImmutable since 36,
     /// The path of a RuntimeClass' toleration no longer has `tolerations` twice.
     RuntimeClassNamesTolerationsOnce since 35,
     /// An empty name of a CSI driver is only called missing.

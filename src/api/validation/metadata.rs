@@ -2,20 +2,10 @@
 
 use foldhash::HashSet;
 
-use super::table::{Table, optional};
 use super::{Field, Rules};
 use crate::object::{Value, syntax};
 
 const MAX_ANNOTATION_BYTES: usize = 256 * 1024;
-
-/// All but the name and the namespace.
-pub(super) const COMMON: Table = &[
-    optional("generation").non_negative(),
-    optional("labels").rule(labels),
-    optional("annotations").rule(annotations),
-    optional("ownerReferences").rule(owner_references),
-    optional("finalizers").rule(finalizers),
-];
 
 pub(super) fn validate(metadata: &Field, old: &Value, rules: &Rules) {
     // What is stored has passed its kind's rule, perhaps an older one.
@@ -24,7 +14,7 @@ pub(super) fn validate(metadata: &Field, old: &Value, rules: &Rules) {
     if metadata.run.api_type.namespaced {
         metadata.get("namespace").require().check(syntax::dns1123_label);
     }
-    metadata.apply(COMMON);
+    common(metadata);
     if rules.standard_finalizers {
         metadata.get("finalizers").each().for_each(|name| standard_finalizer(&name));
     }
@@ -45,6 +35,15 @@ pub(super) fn prefix(prefix: &Field, rule: syntax::Check) {
     let masked = (text.strip_suffix('-').filter(|rest| !rest.is_empty()))
         .map(|rest| format!("{}a", rest.split_at(rest.floor_char_boundary(rest.len() - 1)).0));
     rule(masked.as_deref().unwrap_or(text)).iter().for_each(|complaint| prefix.invalid(complaint));
+}
+
+/// All but the name and the namespace.
+pub(super) fn common(metadata: &Field) {
+    metadata.get("generation").non_negative();
+    labels(&metadata.get("labels"));
+    annotations(&metadata.get("annotations"));
+    owner_references(&metadata.get("ownerReferences"));
+    finalizers(&metadata.get("finalizers"));
 }
 
 pub(super) fn labels(labels: &Field) {

@@ -185,9 +185,6 @@ fn response(response: &Field) {
                 ));
             }
         }
-        "" if response.has(Behaviour::MoreValuesAreRequired) && !response.is_declared() => {
-            response.get("type").missing("")
-        }
         _ => unknown_type(&response.get("type"), &["Queue", "Reject"], &[queuing]),
     }
 }
@@ -196,6 +193,8 @@ fn unknown_type(kind: &Field, supported: &[&str], members: &[Field]) {
     if kind.is_declared() {
         kind.require().one_of(supported);
         members.iter().for_each(|member| member.forbid(""));
+    } else if kind.is_empty() && kind.has(Behaviour::MoreValuesAreRequired) {
+        kind.missing("");
     } else {
         kind.unsupported(supported);
     }

@@ -64,11 +64,10 @@ fn amounts(limit: &Field, is_compute: bool) {
             if let Some((low, high)) = of(lower).zip(of(upper)).filter(|(low, high)| low > high) {
                 let detail =
                     format_args!("{lower_name} value {low} is greater than {upper_name} value {high}");
-                // For a default above the maximum, Kubernetes shows the minimum.
-                let shown = if (lower, upper) == ("default", "max") || (lower, upper) == ("min", "default") {
-                    "min"
-                } else {
-                    blamed
+                // For a default out of bounds, Kubernetes shows the bound.
+                let shown = match (lower, upper) {
+                    ("default", bound @ "max") | (bound @ "min", "default") => bound,
+                    _ => blamed,
                 };
                 limit.get(blamed).key(name).invalid_as(of(shown).unwrap_or_default(), detail);
             }

@@ -94,7 +94,8 @@ fn runtime_class(class: &Field, old: &Value) {
         class.get("handler").declared_immutable(&old["handler"]);
     }
     let handler = class.get("handler");
-    if handler.is_declared() { handler.require() } else { handler }.check(syntax::dns1123_label);
+    if handler.has(Behaviour::MoreValuesAreRequired) { handler.require() } else { handler }
+        .check(syntax::dns1123_label);
     resources::overhead(&class.get("overhead").with(&class["overhead"]["podFixed"]));
     metadata::labels(&class.at("scheduling.nodeSelector"));
     let tolerations = class.at("scheduling.tolerations");

@@ -62,7 +62,7 @@ fn resource(object: &Field) {
         .check(|prefix| if matches!(prefix, "." | "..") { Vec::new() } else { syntax::path_segment(prefix) });
     meta.get("name").check(syntax::path_segment);
     meta.get("namespace").unless_empty().check(syntax::dns1123_label);
-    meta.apply(metadata::COMMON);
+    metadata::common(&meta);
     for entry in meta.get("managedFields").each() {
         if !matches!(entry["operation"].text(), "Apply" | "Update") {
             entry.get("operation").invalid("must be `Apply` or `Update`");

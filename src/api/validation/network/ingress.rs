@@ -12,7 +12,7 @@ const CLASS_ANNOTATION: &str = "kubernetes.io/ingress.class";
 fn validate(ingress: &Field, old: &Value) {
     let spec = ingress.get("spec");
     if spec.count_given(&["rules", "defaultBackend"]) == 0 {
-        spec.invalid_as(Vec::<Value>::new(), "either `defaultBackend` or `rules` must be specified");
+        spec.invalid_as(Value::Null, "either `defaultBackend` or `rules` must be specified");
     }
     if let Some(default) = spec.given("defaultBackend") {
         backend(&default);

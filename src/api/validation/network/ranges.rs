@@ -18,9 +18,8 @@ fn service_cidr(object: &Field, old: &Value) {
     if !old.is_null() && !grows && stored.len() != ranges.items().len() {
         return ranges.invalid_as(ranges.value.clone(), "field is immutable");
     }
-    let is_kept = ranges.passes(|| ranges.each().zip(stored).for_each(|(range, old)| range.immutable(old)));
-    let is_new_or_extended = old.is_null() || (grows && is_kept);
-    if !is_new_or_extended {
+    ranges.each().zip(stored).for_each(|(range, old)| range.immutable(old));
+    if !old.is_null() && !grows {
         return;
     }
     if ranges.require_that("at least one CIDR required").items().len() > 2 {

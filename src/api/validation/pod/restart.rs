@@ -28,6 +28,11 @@ pub(super) const OF_INIT: Table = &[
 fn policy_of_init(policy: &Field) {
     if policy.text() != "Always" && !policy.enabled(RULES_GATE) {
         policy.unless_stored(Tightened::RestartRules, || policy.unsupported(&["Always"]));
+    } else if policy.text() == "Always" && !policy.enabled(RESTART_ALL_GATE) {
+        let container = policy.parent();
+        let rules = container.get("restartPolicyRules");
+        let detail = "restartPolicyRules are not allowed for init containers with restart policy Always";
+        rules.unless_stored(Tightened::RestartRules, || rules.forbid(detail));
     } else {
         policy.parent().apply(OWN_POLICY);
     }

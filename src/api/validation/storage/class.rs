@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
 
+use crate::api::Behaviour;
 use crate::api::validation::{Field, Rules, Seen, selector};
 use crate::object::Value;
 
@@ -20,7 +21,7 @@ fn validate(class: &Field, old: &Value) {
     topologies(&class.get("allowedTopologies"));
     if !old.is_null() {
         let fixed = ["parameters", "provisioner", "reclaimPolicy"];
-        if class.is_declared() {
+        if class.has(Behaviour::StorageClassFieldsAreImmutable) {
             fixed.iter().for_each(|name| class.get(name).declared_immutable(&old[*name]));
         } else {
             unchanged(class, old, &fixed);

@@ -7,8 +7,16 @@ use crate::object::{Value, syntax};
 pub(in crate::api::validation) const RULES: Rules =
     Rules { name: syntax::path_segment, validate, validate_subresource: status, ..Rules::METADATA };
 
-fn validate(budget: &Field, _: &Value) {
-    let spec = budget.get("spec");
+fn validate(budget: &Field, old: &Value) {
+    let field = budget.get("spec");
+    // A new one's metadata is only looked at once its spec has passed.
+    if old.is_null() && !field.would_pass(field.value, spec) {
+        budget.run.forget_errors();
+    }
+    spec(&field);
+}
+
+fn spec(spec: &Field) {
     let limits = ["minAvailable", "maxUnavailable"];
     if spec.count_given(&limits) > 1 {
         spec.invalid_struct(

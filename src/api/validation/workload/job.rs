@@ -152,7 +152,9 @@ fn update(spec: &Field, old_job: &Value) {
     super::selector_is_kept(spec, old_job);
     template_update(&spec.get("template"), old_job);
     for name in ["completionMode", "backoffLimitPerIndex", "managedBy"] {
-        spec.get(name).immutable(&old[name]);
+        if spec[name] != old[name] {
+            spec.get(name).invalid_as(spec[name].clone(), "field is immutable");
+        }
     }
     spec.get("podFailurePolicy").immutable_struct("batch.v1.PodFailurePolicy", &old["podFailurePolicy"]);
     spec.get("successPolicy").immutable_struct("batch.v1.SuccessPolicy", &old["successPolicy"]);

@@ -23,14 +23,17 @@ pub(super) const SCALE: Rules =
 
 pub(super) const CONTROLLER_REVISION: Rules = Rules {
     validate: |revision, old| {
-        if revision["data"].is_null() {
-            revision.get("data").missing("data is mandatory");
-        } else if revision["data"].as_map().is_none() {
-            revision.get("data").missing("data must be a valid JSON object");
+        let data = revision.get("data");
+        if old.is_null() && data.as_map().is_none() {
+            data.missing(if data.is_null() {
+                "data is mandatory"
+            } else {
+                "data must be a valid JSON object"
+            });
         }
         revision.get("revision").non_negative();
         if !old.is_null() {
-            revision.get("data").immutable(&old["data"]);
+            data.immutable(&old["data"]);
         }
     },
     ..Rules::BUILT_IN
