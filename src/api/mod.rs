@@ -13,6 +13,7 @@ pub(crate) mod resources;
 mod schema;
 mod served;
 mod strategy;
+mod token_volume;
 mod validation;
 
 pub(crate) use expressions::Age;
@@ -25,4 +26,5 @@ pub(crate) use schema::{
 };
 pub(crate) use served::{RuntimeSetting, ServedVersions};
 pub(crate) use strategy::Strategy;
+pub(crate) use token_volume::TOKEN_PROJECTION;
 pub(crate) use validation::{FieldError, Findings};

@@ -39,6 +39,7 @@ pub(crate) struct ServedVersions {
     groups: HashSet<Text>,
     settings: Vec<RuntimeSetting>,
     deprecated: HashMap<GroupVersionResource, &'static str>,
+    usual: HashSet<GroupVersionResource>,
 }
 
 /// `GROUP/VERSION RESOURCE`, as the tables have it.
@@ -64,7 +65,11 @@ impl ServedVersions {
         let warnings =
             release.table(Generated::Deprecated).into_iter().filter_map(|block| block.split_once("\n "));
         let deprecated = warnings.filter_map(|(line, warning)| Some((resource_of(line)?, warning))).collect();
-        Self { by_default, groups, settings: settings.to_vec(), deprecated }
+        let mut versions =
+            Self { by_default, groups, settings: settings.to_vec(), deprecated, usual: HashSet::default() };
+        let is_usual = |resource: &&_| versions.serves(resource) && versions.deprecation(resource).is_none();
+        versions.usual = versions.by_default.iter().filter(is_usual).cloned().collect();
+        versions
     }
 
     pub(crate) fn is_built_in_group(&self, group: &str) -> bool {
@@ -87,6 +92,11 @@ impl ServedVersions {
         ];
         let setting = keys.iter().find_map(|key| self.settings.iter().rfind(|setting| setting.key == *key));
         setting.map_or_else(|| self.by_default.contains(resource), |setting| setting.on)
+    }
+
+    /// Whether the version is served as it is by default, and is not deprecated.
+    pub(crate) fn is_usual(&self, resource: &GroupVersionResource) -> bool {
+        self.usual.contains(resource)
     }
 
     /// The API's warning for a version that is on its way out.

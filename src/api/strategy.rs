@@ -14,17 +14,19 @@ pub(crate) struct Strategy<'a> {
     /// Null on a create.
     pub(crate) old_object: &'a Value,
     pub(crate) subresource: &'a str,
+    /// The object before it was prepared, or null. One warning is about what preparing adds.
+    pub(crate) admitted: &'a Value,
     /// None for an object that nobody sends, such as one of a state file.
     pub(crate) user: Option<&'a UserInfo>,
 }
 
 impl<'a> Strategy<'a> {
     pub(crate) fn create(api_type: Option<&'a ApiType>) -> Self {
-        Self { api_type, old_object: &Value::Null, subresource: "", user: None }
+        Self { api_type, old_object: &Value::Null, subresource: "", admitted: &Value::Null, user: None }
     }
 
     /// The subresource whose rules apply. Writing the status of an object that does not exist creates it.
-    fn endpoint(self) -> &'a str {
+    pub(super) fn endpoint(self) -> &'a str {
         if self.old_object.is_null() && self.subresource == "status" { "" } else { self.subresource }
     }
 
@@ -56,8 +58,6 @@ impl<'a> Strategy<'a> {
 
     /// The same, with a bound on the work of expressions. It counts only if `pace` is neither spent nor overdue.
     pub(crate) fn validate_at(self, object: &Value, pace: &Pace) -> Findings {
-        let validate =
-            |api_type| validation::validate(api_type, object, self.old_object, self.endpoint(), pace);
-        self.api_type.map(validate).unwrap_or_default()
+        self.api_type.map(|api_type| validation::validate(api_type, self, object, pace)).unwrap_or_default()
     }
 }

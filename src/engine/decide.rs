@@ -115,7 +115,9 @@ impl Engine {
         let mut verdict = Ok(());
         let validates = ask.only != Some(Phase::Admit);
         if validates && self.validation.applies_to(request.operation) && !ask.prepared && !ask.decoded {
-            if let Some(served) = &self.served {
+            if let Some(served) =
+                self.served.as_ref().filter(|served| served.may_object_to(&request.resource))
+            {
                 verdict = Box::pin(served.check(self.validation, &self.state, &request, &mut context)).await;
             }
             if verdict.is_ok() && may_have_unknown_fields {
@@ -148,7 +150,7 @@ impl Engine {
         let admitted = (request.object.clone(), request.name.clone());
         context.is_name_generated =
             request.operation == Operation::Create && request.object.name().is_empty();
-        let mut verdict = self.between_phases(request, is_prepared, context).await;
+        let mut verdict = self.between_phases(request, &admitted.0, is_prepared, context).await;
         if verdict.is_ok() {
             verdict = self.phases(context.store())?.validating.validate(request, context).await;
         }
@@ -160,6 +162,7 @@ impl Engine {
     async fn between_phases(
         &self,
         request: &mut Attributes,
+        admitted: &Value,
         is_prepared: bool,
         context: &mut Context,
     ) -> Verdict {
@@ -167,7 +170,8 @@ impl Engine {
             return Ok(());
         }
         let Attributes { object, old_object, subresource, user, name, operation, .. } = request;
-        let strategy = Strategy { api_type: context.api_type(), old_object, subresource, user: Some(user) };
+        let strategy =
+            Strategy { api_type: context.api_type(), old_object, subresource, admitted, user: Some(user) };
         if !is_prepared {
             strategy.try_prepare(object)?;
             if name.is_empty() {

@@ -26,6 +26,11 @@ impl Served {
         Self { versions, discovered: DashMap::new() }
     }
 
+    /// False for most requests, which need not wait for [`Self::check`].
+    pub(super) fn may_object_to(&self, resource: &GroupVersionResource) -> bool {
+        !self.versions.is_usual(resource)
+    }
+
     pub(super) async fn check(
         &self,
         mode: Validation,

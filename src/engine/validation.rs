@@ -90,12 +90,14 @@ pub(super) async fn findings_of(
     let api_type = strategy.api_type.cloned();
     let object = object.clone();
     let old_object = strategy.old_object.clone();
+    let admitted = strategy.admitted.clone();
     let subresource = Text::from(strategy.subresource);
     let work = move |pace: &Pace| {
         let strategy = Strategy {
             api_type: api_type.as_ref(),
             old_object: &old_object,
             subresource: &subresource,
+            admitted: &admitted,
             user: None,
         };
         attempt(strategy, &object, pace)

@@ -57,12 +57,20 @@ const CLASSES: [u8; 256] = {
     classes
 };
 
-/// [`is_word`] by classes, for the names that every object has many of.
 #[inline]
+fn class(byte: &u8) -> u8 {
+    CLASSES.get(usize::from(*byte)).copied().unwrap_or_default()
+}
+
+#[inline]
+fn has_ends(text: &[u8], ends: u8) -> bool {
+    text.first().map_or(0, class) & text.last().map_or(0, class) & ends != 0
+}
+
+/// [`is_word`] by classes, for the names that every object has many of.
+#[inline(never)]
 fn has_form(text: &[u8], ends: u8, inside: u8) -> bool {
-    let class = |byte: &u8| CLASSES.get(usize::from(*byte)).copied().unwrap_or_default();
-    let at_ends = text.first().map_or(0, class) & text.last().map_or(0, class);
-    at_ends & ends != 0 && text.iter().fold(inside, |shared, byte| shared & class(byte)) != 0
+    has_ends(text, ends) && text.iter().fold(inside, |shared, byte| shared & class(byte)) != 0
 }
 
 fn is_name(text: &str) -> bool {
@@ -74,11 +82,22 @@ fn is_dns_label(text: &str) -> bool {
 }
 
 /// Of any length.
+#[inline(never)]
 pub(crate) fn is_subdomain(text: &str) -> bool {
-    // Of the bytes that may be there, only dashes and dots come before the digits.
-    let has_bad_dot = |[a, b]: &[u8; 2]| *a <= b'.' && *b <= b'.' && [*a, *b] != *b"--";
-    has_form(text.as_bytes(), LOWER_OR_DIGIT, IN_SUBDOMAIN)
-        && !text.as_bytes().array_windows().any(has_bad_dot)
+    let text = text.as_bytes();
+    let (mut of_all, mut of_pairs, mut previous) = (u8::MAX, u8::MAX, u8::MAX);
+    for class in text.iter().map(class) {
+        (of_all, of_pairs, previous) = (of_all & class, of_pairs & (previous | class), class);
+    }
+    of_all & IN_SUBDOMAIN != 0
+        && has_ends(text, LOWER_OR_DIGIT)
+        && (of_pairs & LOWER_OR_DIGIT != 0 || !has_bad_dot(text))
+}
+
+/// Of two marks in a row, only two dashes are allowed.
+#[cold]
+fn has_bad_dot(text: &[u8]) -> bool {
+    text.array_windows().any(|pair| matches!(pair, b".." | b".-" | b"-."))
 }
 
 /// What a limit on the length is said to count. It always counts bytes.
@@ -154,11 +173,13 @@ pub(crate) fn label_key(text: &str) -> Vec<String> {
 }
 
 fn prefixed_name(text: &str, subject: &str, unit: &str) -> Vec<String> {
-    let (prefix, name) =
-        text.split_at(text.bytes().rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1));
-    let prefix_passes =
-        prefix.strip_suffix('/').is_none_or(|prefix| prefix.len() <= SUBDOMAIN_LIMIT && is_subdomain(prefix));
-    if prefix_passes && name.len() <= LABEL_LIMIT && is_name(name) {
+    let start = text.bytes().rposition(|byte| class(&byte) & IN_NAME == 0).map_or(0, |other| other + 1);
+    let (prefix, name) = text.split_at(start);
+    let prefix_passes = prefix.is_empty()
+        || prefix
+            .strip_suffix('/')
+            .is_some_and(|prefix| prefix.len() <= SUBDOMAIN_LIMIT && is_subdomain(prefix));
+    if prefix_passes && name.len() <= LABEL_LIMIT && has_ends(name.as_bytes(), ALPHANUMERIC) {
         Vec::new()
     } else {
         word_prefixed_name(text, subject, unit)

@@ -91,7 +91,7 @@ impl Value {
     /// The string, or `""`.
     #[inline(never)]
     pub fn text(&self) -> &str {
-        self.as_str().unwrap_or_default()
+        if let Self::String(text) = self { text } else { "" }
     }
 
     /// A shared copy of the string, or `""`.

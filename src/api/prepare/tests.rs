@@ -55,7 +55,8 @@ fn validators_see_what_they_see_in_kube_apiserver() {
             object = normalized;
         }
         let (old_object, subresource) = (&case["oldObject"], case["subresource"].text());
-        Strategy { api_type, old_object, subresource, user: Some(&admin) }.prepare(&mut object);
+        Strategy { old_object, subresource, user: Some(&admin), ..Strategy::create(api_type) }
+            .prepare(&mut object);
         if want["kind"].text() == "Service" {
             (want, object) = (without_allocations(want), without_allocations(object));
         }

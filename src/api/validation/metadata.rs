@@ -15,7 +15,7 @@ pub(super) fn validate(metadata: &Field, old: &Value, rules: &Rules) {
         metadata.get("namespace").require().check(syntax::dns1123_label);
     }
     common(metadata);
-    if rules.standard_finalizers {
+    if rules.standard_finalizers && !metadata["finalizers"].is_null() {
         metadata.get("finalizers").each().for_each(|name| standard_finalizer(&name));
     }
     if !old.is_null() {
@@ -42,8 +42,12 @@ pub(super) fn common(metadata: &Field) {
     metadata.get("generation").non_negative();
     labels(&metadata.get("labels"));
     annotations(&metadata.get("annotations"));
-    owner_references(&metadata.get("ownerReferences"));
-    finalizers(&metadata.get("finalizers"));
+    if let Some(references) = metadata.given("ownerReferences") {
+        owner_references(&references);
+    }
+    if let Some(names) = metadata.given("finalizers") {
+        finalizers(&names);
+    }
 }
 
 pub(super) fn labels(labels: &Field) {
@@ -68,6 +72,7 @@ pub(super) fn annotations(annotations: &Field) {
     }
 }
 
+#[inline(never)]
 fn owner_references(references: &Field) {
     let (mut seen, mut repeated, mut controller) = (HashSet::default(), Vec::new(), None);
     for reference in references.items() {
@@ -128,6 +133,7 @@ pub(super) fn standard_finalizer(name: &Field) {
     }
 }
 
+#[inline(never)]
 fn finalizers(finalizers: &Field) {
     let names = || finalizers.items().iter().map(Value::text);
     names().for_each(|name| finalizers.qualified_text(name));
@@ -136,6 +142,7 @@ fn finalizers(finalizers: &Field) {
     }
 }
 
+#[inline(never)]
 fn update(metadata: &Field, old: &Value) {
     if !old["deletionTimestamp"].is_null() {
         let known: HashSet<_> = old["finalizers"].items().iter().map(Value::text).collect();

@@ -37,7 +37,7 @@ use self::run::{Run, Tightened};
 use self::seen::Seen;
 use self::storage::{claim, source as volume_source};
 use self::structs::same;
-use super::ApiType;
+use super::{ApiType, Strategy};
 use crate::cel::Pace;
 use crate::object::{Value, syntax};
 
@@ -72,20 +72,15 @@ impl Rules {
     const BUILT_IN: Self = Self { standard_finalizers: true, ..Self::METADATA };
 }
 
-/// `old` is null on a create.
-pub(super) fn validate(
-    api_type: &ApiType,
-    object: &Value,
-    old: &Value,
-    subresource: &str,
-    pace: &Pace,
-) -> Findings {
-    let mut run = apply(Run::new(api_type, subresource, 0, pace), object, old);
+pub(super) fn validate(api_type: &ApiType, strategy: Strategy, object: &Value, pace: &Pace) -> Findings {
+    let old = strategy.old_object;
+    let start = |waived| Run::new(api_type, strategy.endpoint(), waived, pace).after(strategy.admitted);
+    let mut run = apply(start(0), object, old);
     if run.broken.get() != 0 && !old.is_null() {
         let waived =
             run.broken.get() & apply(Run::new(api_type, "", 0, pace), old, &Value::Null).broken.get();
         if waived != 0 {
-            run = apply(Run::new(api_type, subresource, waived, pace), object, old);
+            run = apply(start(waived), object, old);
         }
     }
     run.into_findings()

@@ -228,18 +228,22 @@ fn claims(claims: &Field, pod_claims: Option<&HashSet<&str>>) {
     }
 }
 
-#[inline(never)]
+/// A normalised amount has a fraction only with one of these suffixes, or with an exponent.
+pub(super) fn may_have_fraction(amount: &Value) -> bool {
+    amount.text().bytes().any(|byte| matches!(byte, b'm' | b'u' | b'n' | b'e'))
+}
+
 pub(super) fn warn_of_fractional_bytes(list: &Field, resources: &[&str]) {
     for resource in resources {
-        let field = list.key(resource);
-        // A normalised amount has a fraction only with one of these suffixes, or with an exponent.
-        if field.text().bytes().any(|byte| b"mune".contains(&byte))
-            && amount(&field).milli_value() % 1000 != 0
-        {
-            field.warn(format_args!(
-                "fractional byte value \"{}\" is invalid, must be an integer",
-                field.text()
-            ));
+        if may_have_fraction(&list[*resource]) {
+            warn_if_fractional(&list.key(resource));
         }
+    }
+}
+
+#[cold]
+fn warn_if_fractional(field: &Field) {
+    if amount(field).milli_value() % 1000 != 0 {
+        field.warn(format_args!("fractional byte value \"{}\" is invalid, must be an integer", field.text()));
     }
 }

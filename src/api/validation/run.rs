@@ -34,6 +34,8 @@ pub(super) enum Tightened {
 pub(super) struct Run<'a> {
     pub(super) api_type: &'a ApiType,
     pub(super) subresource: &'a str,
+    /// The object before it was prepared, or null.
+    pub(super) admitted: &'a Value,
     /// Bounds the work of expressions.
     pub(super) pace: &'a Pace,
     /// As the release words them.
@@ -52,6 +54,7 @@ impl<'a> Run<'a> {
         Self {
             api_type,
             subresource,
+            admitted: &Value::Null,
             pace,
             qualified_name: if in_bytes { syntax::label_key } else { syntax::qualified_name },
             label_value: if in_bytes { syntax::label_value_in_bytes } else { syntax::label_value },
@@ -60,6 +63,10 @@ impl<'a> Run<'a> {
             error_count: Cell::new(0),
             findings: RefCell::default(),
         }
+    }
+
+    pub(super) fn after(self, admitted: &'a Value) -> Self {
+        Self { admitted, ..self }
     }
 
     /// With those for which there was no room.
@@ -103,6 +110,14 @@ impl Field<'_, '_> {
         let run = Run::new(self.run.api_type, self.run.subresource, 0, self.run.pace);
         check(&Field::root(value, &run));
         run.error_count() == 0
+    }
+
+    /// The same, and that it gives no warning.
+    #[inline(never)]
+    pub(super) fn finds_nothing(&self, value: &Value, rules: fn(&Field)) -> bool {
+        let run = Run::new(self.run.api_type, self.run.subresource, 0, self.run.pace);
+        rules(&Field::root(value, &run));
+        run.error_count() == 0 && run.into_findings().warnings.is_empty()
     }
 
     /// Runs the checks of a field, unless the stored object has that field, with whatever value.

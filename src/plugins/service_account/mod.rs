@@ -31,13 +31,12 @@ const RETRY_MILLISECONDS: Range<u64> = 100..200;
 pub(super) fn registration() -> Registration {
     Registration::both("ServiceAccount", |setup| {
         let fields = ["metadata.annotations", "automountServiceAccountToken", "imagePullSecrets", "secrets"];
-        Ok(ServiceAccount { accounts: setup.reader_of(SERVICE_ACCOUNT, &fields), token: token::Token::new() })
+        Ok(ServiceAccount { accounts: setup.reader_of(SERVICE_ACCOUNT, &fields) })
     })
 }
 
 struct ServiceAccount {
     accounts: Reader,
-    token: token::Token,
 }
 
 impl ServiceAccount {
@@ -120,7 +119,7 @@ impl Mutating for ServiceAccount {
         let spec = &mut request.object["spec"];
         let wish = |holder: &Value| holder["automountServiceAccountToken"].as_bool();
         if wish(spec).or_else(|| wish(&account)).unwrap_or(true) {
-            self.token.mount(spec)?;
+            token::mount(spec)?;
         }
         if spec["imagePullSecrets"].items().is_empty() && !account["imagePullSecrets"].items().is_empty() {
             spec["imagePullSecrets"] = account["imagePullSecrets"].clone();

@@ -16,7 +16,7 @@ fn account(name: &str) -> Value {
 /// The pull secrets that a Pod gets while the cache is empty, or why it is refused.
 async fn admit(cluster: &Arc<FakeCluster>, name: &str) -> Result<String, String> {
     let accounts = State::new(Arc::default(), Some(cluster.clone())).reader(SERVICE_ACCOUNT, None);
-    let plugin = ServiceAccount { accounts, token: token::Token::new() };
+    let plugin = ServiceAccount { accounts };
     let mut request = Attributes::new(Operation::Create, document!({"spec": {"serviceAccountName": name}}));
     (request.namespace, request.name) = ("shop".into(), "web".into());
     request.resource = GroupVersionResource::new("", "v1", "pods");

@@ -8,6 +8,7 @@ use crate::object::{Value, syntax};
 
 pub(super) const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 pub(super) const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
+pub(super) const SPREAD_ACTIONS: &[&str] = &["DoNotSchedule", "ScheduleAnyway"];
 const NO_SELECTOR: &str = "must not be specified when labelSelector is not set";
 
 pub(super) fn validate(affinity: &Field) {
@@ -80,7 +81,7 @@ fn repeated_label_keys(term: &Field) {
 const SPREAD_START: Table = &[
     optional("maxSkew").rule(positive),
     whole(|constraint| _ = constraint.get("topologyKey").require_that("can not be empty")),
-    optional("whenUnsatisfiable").one_of(&["DoNotSchedule", "ScheduleAnyway"]),
+    optional("whenUnsatisfiable").one_of(SPREAD_ACTIONS),
 ];
 
 const SPREAD_END: Table = &[

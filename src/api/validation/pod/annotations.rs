@@ -12,6 +12,13 @@ pub(super) const CONTAINER_SECCOMP: &str = "container.seccomp.security.alpha.kub
 const TOLERATIONS: &str = "scheduler.alpha.kubernetes.io/tolerations";
 const DELETION_COST: &str = "controller.kubernetes.io/pod-deletion-cost";
 
+/// False only if no rule and no warning is about this annotation.
+pub(super) fn may_have_rules(key: &str) -> bool {
+    ["container.", "controller.", "kubernetes.io/config.", "scheduler.", "seccomp.", "security."]
+        .iter()
+        .any(|start| key.starts_with(start))
+}
+
 pub(super) fn validate(annotations: &Field, spec: &Field) {
     let containers = std::cell::LazyCell::new(|| {
         let mut names = HashSet::default();

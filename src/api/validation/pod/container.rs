@@ -10,6 +10,7 @@ use crate::api::validation::{Field, Seen, formats, resources};
 use crate::object::syntax;
 
 pub(super) const PULL_POLICIES: &[&str] = &["Always", "IfNotPresent", "Never"];
+pub(super) const MESSAGE_POLICIES: &[&str] = &["File", "FallbackToLogsOnError"];
 const HOOKS: [&str; 4] = ["lifecycle", "livenessProbe", "readinessProbe", "startupProbe"];
 const NOT_FOR_EPHEMERAL: &str = "cannot be set for an Ephemeral Container";
 
@@ -17,7 +18,7 @@ const NOT_FOR_EPHEMERAL: &str = "cannot be set for an Ephemeral Container";
 const START: Table = &[
     required("name").format(syntax::dns1123_label),
     required("image"),
-    required("terminationMessagePolicy").one_of(&["File", "FallbackToLogsOnError"]),
+    required("terminationMessagePolicy").one_of(MESSAGE_POLICIES),
     optional("ports").rule(ports),
 ];
 

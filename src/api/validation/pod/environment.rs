@@ -7,7 +7,7 @@ use crate::object::syntax;
 
 const SEVERAL: &str = "may not have more than one field specified at a time";
 
-const FIELDS_FOR_VARIABLES: &[&str] = &[
+pub(super) const FIELDS_FOR_VARIABLES: &[&str] = &[
     "metadata.name",
     "metadata.namespace",
     "metadata.uid",
@@ -53,7 +53,7 @@ pub(super) fn validate(container: &Field, pod: &EnclosingPod) {
 }
 
 #[inline(never)]
-fn sources_of_variables(sources: &Field) {
+pub(super) fn sources_of_variables(sources: &Field) {
     for source in sources.each() {
         source.get("prefix").check(formats::variable_name);
         let kinds = ["configMapRef", "secretRef"];

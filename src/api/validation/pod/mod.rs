@@ -6,6 +6,7 @@ mod container;
 mod environment;
 mod mounts;
 mod overlaps;
+mod plain;
 mod probe;
 mod projected;
 mod resize;
@@ -21,6 +22,7 @@ mod windows;
 
 pub(super) use tolerations::{EFFECTS, tolerations};
 
+use self::plain::unless_plain;
 use super::table::{Table, optional};
 use super::{Field, Rules, formats, metadata};
 use crate::object::{Value, syntax};
@@ -28,7 +30,7 @@ use crate::object::{Value, syntax};
 const CONTAINER_LISTS: [&str; 3] = ["initContainers", "containers", "ephemeralContainers"];
 const MIRROR: &str = "kubernetes.io/config.mirror";
 
-pub(super) const RULES: Rules = Rules { validate, validate_subresource, warn, ..Rules::BUILT_IN };
+pub(super) const RULES: Rules = Rules { validate, validate_subresource, ..Rules::BUILT_IN };
 
 pub(super) const TEMPLATE_RULES: Rules = Rules {
     validate: |object, _| template(&object.get("template")),
@@ -50,10 +52,11 @@ const ON_CREATE: Table = &[
 ];
 
 fn validate(pod: &Field, old: &Value) {
-    whole(pod);
     if old.is_null() {
-        create(pod);
+        warn_of_name(pod, "the Pod's hostname");
+        unless_plain(pod, create);
     } else {
+        unless_plain(pod, whole);
         update::validate(pod, old);
     }
 }
@@ -64,13 +67,6 @@ fn validate_subresource(pod: &Field, old: &Value) {
         "resize" => resize::validate(pod, old),
         "ephemeralcontainers" => update::ephemeral_containers(pod, old),
         _ => {}
-    }
-}
-
-fn warn(pod: &Field, old: &Value) {
-    if old.is_null() {
-        warn_of_name(pod, "the Pod's hostname");
-        warnings::warn(pod);
     }
 }
 
@@ -97,16 +93,23 @@ fn forbid_tokens(spec: &Field) {
 }
 
 fn create(pod: &Field) {
+    whole(pod);
     let spec = pod.get("spec");
     spec.apply(ON_CREATE);
     annotations::match_profiles(&pod["metadata"]["annotations"], &spec);
+    warnings::warn(pod);
 }
 
 pub(super) fn template(template: &Field) {
-    let (metadata, spec) = (template.get("metadata"), template.get("spec"));
-    let annotations = metadata.get("annotations").under(template, "annotations");
+    let metadata = template.get("metadata");
     metadata::labels(&metadata.get("labels").under(template, "labels"));
-    metadata::annotations(&annotations);
+    metadata::annotations(&metadata.get("annotations").under(template, "annotations"));
+    unless_plain(template, template_spec);
+}
+
+fn template_spec(template: &Field) {
+    let (annotations, spec) =
+        (template.at("metadata.annotations").under(template, "annotations"), template.get("spec"));
     annotations::validate(&annotations, &spec);
     spec::validate(&spec, None);
     annotations::match_profiles(&annotations, &spec);
@@ -116,7 +119,7 @@ pub(super) fn template(template: &Field) {
 /// An update that starts no generation is not warned again.
 pub(super) fn warn_of_template(owner: &Field, old: &Value, path: &str) {
     if old.is_null() || owner["metadata"]["generation"] != old["metadata"]["generation"] {
-        warnings::warn(&owner.at(path));
+        unless_plain(&owner.at(path), warnings::warn);
     }
 }
 

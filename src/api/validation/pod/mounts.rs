@@ -33,6 +33,9 @@ impl<'v> Used<'v> {
     }
 }
 
+const SUB_PATHS: Table =
+    &[optional("subPath").rule(sub_path), optional("subPathExpr").rule(sub_path_expression)];
+
 /// Kubernetes reports these at the list of mounts, without an index.
 const OPTIONS: Table = &[
     optional("mountPropagation").rule(propagation),
@@ -56,9 +59,7 @@ pub(super) fn validate(container: &Field, pod: &EnclosingPod) {
         if let Some(by_devices) = &by_devices {
             by_devices.refuse(&name, &path, "volumeDevices");
         }
-        if !mount["subPath"].is_null() || !mount["subPathExpr"].is_null() {
-            sub_paths(&mount, &mounts);
-        }
+        mount.apply(SUB_PATHS);
         mounts.with(mount.value).apply(OPTIONS);
     }
     if !devices.is_null() {
@@ -66,15 +67,15 @@ pub(super) fn validate(container: &Field, pod: &EnclosingPod) {
     }
 }
 
-#[cold]
-fn sub_paths(mount: &Field, mounts: &Field) {
-    mount.get("subPath").under(mounts, "subPath").check(formats::descending_path);
-    if let Some(expression) = mount.given("subPathExpr") {
-        if !mount["subPath"].is_null() {
-            expression.invalid("subPathExpr and subPath are mutually exclusive");
-        }
-        expression.under(mounts, "subPathExpr").check(formats::descending_path);
+fn sub_path(path: &Field) {
+    path.under(&path.parent().parent(), path.step_name()).check(formats::descending_path);
+}
+
+fn sub_path_expression(expression: &Field) {
+    if !expression.parent()["subPath"].is_null() {
+        expression.invalid("subPathExpr and subPath are mutually exclusive");
     }
+    sub_path(expression);
 }
 
 fn propagation(propagation: &Field) {

@@ -4,6 +4,7 @@ use super::spec_of;
 use crate::api::validation::table::{Table, optional, required, whole};
 use crate::api::validation::{Field, formats};
 
+pub(super) const SCHEMES: &[&str] = &["HTTP", "HTTPS"];
 const SIGNALS: &str = "ABRT ALRM BUS CHLD CLD CONT FPE HUP ILL INT IO IOT KILL PIPE POLL PROF PWR QUIT SEGV STKFLT \
     STOP SYS TERM TRAP TSTP TTIN TTOU URG USR1 USR2 VTALRM WINCH XCPU XFSZ RTMIN RTMAX";
 
@@ -34,7 +35,7 @@ const HANDLERS: Table = &[
     optional("httpGet").members(&[
         required("path"),
         whole(port),
-        optional("scheme").one_of(&["HTTP", "HTTPS"]),
+        optional("scheme").one_of(SCHEMES),
         optional("httpHeaders").rule(headers),
     ]),
     optional("tcpSocket").rule(port),

@@ -11,14 +11,15 @@ const SYSCTL_FORM: &str = "must have at most 253 characters and match regex \
 const IPC_SYSCTLS: &[&str] =
     &["sem", "shmall", "shmmax", "shmmni", "shm_rmid_forced", "msgmax", "msgmnb", "msgmni", "shm", "msg"];
 
-const MAX_ID: i64 = i32::MAX as i64;
+pub(super) const GROUP_CHANGE_POLICIES: &[&str] = &["Always", "OnRootMismatch"];
+pub(super) const MAX_ID: i64 = i32::MAX as i64;
 
 pub(super) const OF_POD: Table = &[
     whole(common),
     optional("fsGroup").between(0, MAX_ID),
     optional("supplementalGroups").rule(|groups| groups.each().for_each(|group| id(&group))),
     optional("sysctls").rule(sysctls),
-    optional("fsGroupChangePolicy").one_of(&["Always", "OnRootMismatch"]),
+    optional("fsGroupChangePolicy").one_of(GROUP_CHANGE_POLICIES),
     optional("supplementalGroupsPolicy").one_of(&["Merge", "Strict"]),
     optional("seLinuxChangePolicy").rule(se_linux_change_policy),
 ];

@@ -15,9 +15,12 @@ pub(super) struct EnclosingPod<'v> {
     pub(super) claims: Option<HashSet<&'v str>>,
 }
 
+pub(super) const RESTART_POLICIES: &[&str] = &["Always", "OnFailure", "Never"];
+pub(super) const PREEMPTION_POLICIES: &[&str] = &["PreemptLowerPriority", "Never"];
+
 /// What follows the containers.
 const SPEC: Table = &[
-    required("restartPolicy").one_of(&["Always", "OnFailure", "Never"]),
+    required("restartPolicy").one_of(RESTART_POLICIES),
     required("dnsPolicy").one_of(&["ClusterFirstWithHostNet", "ClusterFirst", "Default", "None"]),
     optional("nodeSelector").rule(metadata::labels),
     optional("shareProcessNamespace").rule(security::shared_processes),
@@ -41,7 +44,7 @@ const SPEC: Table = &[
     optional("runtimeClassName").format(syntax::dns1123_subdomain),
     optional("activeDeadlineSeconds").between(1, i32::MAX as i64),
     optional("tolerations").rule(tolerations::tolerations),
-    optional("preemptionPolicy").rule(|policy| policy.require().one_of(&["PreemptLowerPriority", "Never"])),
+    optional("preemptionPolicy").rule(|policy| policy.require().one_of(PREEMPTION_POLICIES)),
     optional("overhead").rule(resources::overhead),
     optional("os").rule(windows::operating_system),
 ];

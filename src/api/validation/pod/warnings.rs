@@ -1,6 +1,6 @@
 //! What the API warns of in a Pod or a template.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::affinity::{PREFERRED, REQUIRED};
 use super::annotations::{APP_ARMOR, CONTAINER_SECCOMP, POD_SECCOMP, names_a_profile};
@@ -107,7 +107,7 @@ fn selects_nothing(term: &Field) {
     }
 }
 
-fn affinity(affinity: &Field) {
+pub(super) fn affinity(affinity: &Field) {
     let nodes = affinity.get("nodeAffinity");
     nodes.get(REQUIRED).get("nodeSelectorTerms").each().for_each(|term| selector::warn_of_node_term(&term));
     for preferred in nodes.get(PREFERRED).each() {
@@ -135,13 +135,31 @@ fn profiles(annotations: &Field, spec: &Field) {
         }
     };
     superseded(POD_SECCOMP, &spec["securityContext"]["seccompProfile"], SECCOMP_IS_A_FIELD);
+    let is_pod = spec.run.api_type.kind.kind == "Pod";
+    let with_own_profile: HashSet<_> =
+        (CONTAINER_LISTS.iter().flat_map(|list| spec.run.admitted["spec"][*list].items()))
+            .filter(|container| !container["securityContext"]["appArmorProfile"].is_null())
+            .map(|container| container["name"].text())
+            .collect();
     each_container(spec, &mut |container| {
         let (name, context) = (container["name"].text(), &container["securityContext"]);
         superseded(&format!("{CONTAINER_SECCOMP}{name}"), &context["seccompProfile"], SECCOMP_IS_A_FIELD);
-        let own = &context["appArmorProfile"];
-        let profile = if own.is_null() { &spec["securityContext"]["appArmorProfile"] } else { own };
-        let warning = r#"deprecated since v1.30; use the "appArmorProfile" field instead"#;
-        superseded(&format!("{APP_ARMOR}{name}"), profile, warning);
+        let (annotation, own) = (format!("{APP_ARMOR}{name}"), &context["appArmorProfile"]);
+        let counts = if !is_pod {
+            own.is_null() && spec["securityContext"]["appArmorProfile"].is_null()
+        } else if own.is_null() {
+            annotations[&annotation].text().is_empty() && spec["os"]["name"].text() != "windows"
+        } else {
+            // Preparing the Pod has copied the annotation into the field.
+            !spec.run.admitted.is_null() && !with_own_profile.contains(name)
+        };
+        if counts {
+            superseded(
+                &annotation,
+                &Value::Null,
+                r#"deprecated since v1.30; use the "appArmorProfile" field instead"#,
+            );
+        }
     });
 }
 

@@ -16,19 +16,23 @@ const DEPRECATED: &[(&str, &str, &str)] = &[
     ("storageos", "storageOS", "deprecated in v1.22, non-functional in v1.25+"),
 ];
 
-const HOST_PATH_TYPES: &[&str] =
+pub(in crate::api::validation) const HOST_PATH_TYPES: &[&str] =
     &["", "BlockDevice", "CharDevice", "Directory", "DirectoryOrCreate", "File", "FileOrCreate", "Socket"];
 
 /// Of the sources in `order`, the first that is given counts, and any other is refused. Its shared rules are
 /// checked, and then `own_rules`.
 pub(in crate::api::validation) fn validate(holder: &Field, order: &[&str], own_rules: &dyn Fn(&str, &Field)) {
-    let structs = holder.members().filter(|(_, member)| member.as_map().is_some()).count();
-    let given = order.iter().filter(|name| holder[**name].as_map().is_some()).take(structs);
-    let mut count = 0;
-    for name in given {
-        count += 1;
+    let sources = holder.members().filter(|(_, member)| member.as_map().is_some());
+    let places = sources.filter_map(|(name, _)| order.iter().position(|known| name == known));
+    let mut given = places.fold(0_u64, |given, place| given | 1 << place);
+    if given == 0 {
+        return holder.missing("must specify a volume type");
+    }
+    let mut is_first = true;
+    while let Some(name) = order.get(given.trailing_zeros() as usize) {
+        given &= given - 1;
         // A PersistentVolume's flexVolume is checked beside any other source.
-        if count == 1 || *name == "flexVolume" && order.contains(&"local") {
+        if std::mem::take(&mut is_first) || *name == "flexVolume" && order.contains(&"local") {
             let source = holder.get(name);
             let source =
                 if *name == "gcePersistentDisk" { source.under(holder, "persistentDisk") } else { source };
@@ -46,9 +50,6 @@ pub(in crate::api::validation) fn validate(holder: &Field, order: &[&str], own_r
             other => other,
         };
         holder.get(shown).forbidden("may not specify more than 1 volume type");
-    }
-    if count == 0 {
-        holder.missing("must specify a volume type");
     }
 }
 
