@@ -110,8 +110,14 @@ behaviours! {
     EmptyDriverNamesAreOnlyMissing since 35,
     /// An update of a Job is not held to the labels that the API generated.
     JobUpdatesSkipGeneratedLabels since 37,
-    /// A resize may change neither a container's claims nor its resize policy.
-    ResizeKeepsClaimsAndPolicies since 37,
+    /// A resize may not add resources other than CPU and memory even to requests or limits that were absent.
+    ResizeChecksNewLists since 35,
+    /// The resize of a Pod with its own `resources` is refused as one that a gate would allow.
+    ResizeKnowsPodLevelResources since 35,
+    /// A resize compares a container's claims with the old ones. Before, it compared the old ones with none.
+    ResizeComparesClaims since 37,
+    /// An error in a Pod's `resourceClaimStatuses` names `resourceClaimName`, and no longer `name`.
+    ClaimStatusesNameTheirField since 36,
     /// A toleration's operator `Lt` or `Gt` is refused as one that a gate would allow.
     TolerationsKnowComparisons since 35,
     /// An init container that is no sidecar may not ask to be restarted on a resize.

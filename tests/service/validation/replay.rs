@@ -11,7 +11,8 @@ use serde_json::{Deserializer, Value};
 use crate::support::{Launch, proto};
 
 /// The least share of each score, in thousandths.
-const BARS: [(&str, usize); 5] =
+type Bars = [(&'static str, usize); 5];
+const BARS: Bars =
     [("passes", 1000), ("refusals", 995), ("fields", 995), ("messages", 950), ("warnings", 900)];
 
 fn attributes(case: &Value) -> proto::Attributes {
@@ -59,7 +60,7 @@ fn scores(expect: &Value, decision: &proto::Decision, uid: &Regex) -> Vec<(&'sta
     scores
 }
 
-async fn replay(sample: &str) {
+async fn replay(sample: &str, bars: Bars) {
     let release = sample.rsplit('-').next().unwrap();
     let path = format!("{}/tests/validation/samples/{sample}.jsonl.gz", env!("CARGO_MANIFEST_DIR"));
     let file = BufReader::new(GzDecoder::new(BufReader::new(File::open(path).unwrap())));
@@ -81,7 +82,7 @@ async fn replay(sample: &str) {
             }
         }
     }
-    for (score, bar) in BARS {
+    for (score, bar) in bars {
         let missed = missed.remove(score).unwrap_or_default();
         assert!(
             (tried[score] - missed.len()) * 1000 >= bar * tried[score],
@@ -93,27 +94,35 @@ async fn replay(sample: &str) {
 
 #[tokio::test]
 async fn as_kubernetes_1_34() {
-    replay("1.34").await;
+    replay("1.34", BARS).await;
 }
 
 #[tokio::test]
 async fn as_kubernetes_1_35() {
-    replay("1.35").await;
+    replay("1.35", BARS).await;
 }
 
 #[tokio::test]
 async fn as_kubernetes_1_36() {
-    replay("1.36").await;
+    replay("1.36", BARS).await;
 }
 
 #[tokio::test]
 async fn as_kubernetes_1_37() {
-    replay("1.37").await;
+    replay("1.37", BARS).await;
 }
 
 #[tokio::test]
 async fn definitions_their_objects_and_policies() {
     for sample in ["custom-1.34", "custom-1.37", "rules-1.34", "rules-1.37"] {
-        replay(sample).await;
+        replay(sample, BARS).await;
+    }
+}
+
+/// Cases that are too rare for a random sample, many of them on subresources.
+#[tokio::test]
+async fn every_rare_case() {
+    for release in ["1.34", "1.35", "1.36", "1.37"] {
+        replay(&format!("rare-{release}"), BARS.map(|(score, _)| (score, 1000))).await;
     }
 }

@@ -16,7 +16,9 @@ pub(super) fn rules_of(kind: &str) -> Option<&'static Rules> {
         "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration" => {
             &Rules { validate: webhook::validate, ..MANAGED }
         }
-        "ValidatingAdmissionPolicy" => &Rules { validate: policy::validating, ..MANAGED },
+        "ValidatingAdmissionPolicy" => {
+            &Rules { validate: policy::validating, validate_subresource: policy_status, ..MANAGED }
+        }
         "MutatingAdmissionPolicy" => &Rules { validate: policy::mutating, ..MANAGED },
         "ValidatingAdmissionPolicyBinding" => &Rules { validate: binding::validating, ..MANAGED },
         "MutatingAdmissionPolicyBinding" => &Rules { validate: binding::mutating, ..MANAGED },
@@ -27,6 +29,17 @@ pub(super) fn rules_of(kind: &str) -> Option<&'static Rules> {
 const MANAGED: Rules = Rules { warn: static_suffix, ..Rules::METADATA };
 
 const STATIC_SUFFIX: &str = ".static.k8s.io";
+
+fn policy_status(policy: &Field, _: &Value) {
+    for warning in policy.at("status.typeChecking.expressionWarnings").each() {
+        warning.get("warning").require();
+        let reference = warning.get("fieldRef");
+        if reference.text().trim().is_empty() {
+            reference.missing("");
+        }
+    }
+    super::conditions::validate(&policy.at("status.conditions"));
+}
 
 /// A name of the kind that rules from the server's own files have is refused once there can be such rules.
 fn static_suffix(object: &Field, _: &Value) {

@@ -19,10 +19,17 @@ pub(super) fn validate(pod: &Field, old_pod: &Value) {
     }
     let has_own_resources = |spec: &Value| SIDES.iter().any(|side| !spec["resources"][*side].is_null());
     let is_sized_as_a_whole = has_own_resources(&spec) || has_own_resources(old);
-    if is_sized_as_a_whole && !pod.enabled("InPlacePodLevelResourcesVerticalScaling") {
+    let needs_gate = is_sized_as_a_whole && !pod.enabled("InPlacePodLevelResourcesVerticalScaling");
+    if needs_gate && !pod.has(Behaviour::ResizeKnowsPodLevelResources) {
         return pod.nowhere().forbidden("pods with pod-level resources cannot be resized");
     }
     super::whole(pod);
+    if needs_gate {
+        return pod.nowhere().forbidden(
+            "resize of pods with pod-level resources is forbidden when InPlacePodLevelResourcesVerticalScalingEnabled \
+             feature gate is disabled",
+        );
+    }
     let release = pod.run.api_type.release;
     if old_pod["status"]["qosClass"].as_str().unwrap_or_else(|| qos_class(old_pod, release))
         != qos_class(pod, release)
@@ -50,7 +57,7 @@ fn whole_pod(spec: &Field, old: &Value) {
         return resources.forbidden("pod-level resources cannot be removed");
     }
     nothing_removed(&resources, old, "pod-level ");
-    if others_differ(&resources, old) {
+    if !old["claims"].is_null() || others_differ(&resources, old) {
         spec.forbidden("only cpu and memory resources are mutable at pod-level");
     }
 }
@@ -114,18 +121,22 @@ fn nothing_removed(resources: &Field, old: &Value, level: &str) {
 }
 
 fn changes_more(container: &Field, old: &Value) -> bool {
-    let is_stricter = container.has(Behaviour::ResizeKeepsClaimsAndPolicies);
-    let others = container["resizePolicy"] != old["resizePolicy"]
-        || container["resources"]["claims"] != old["resources"]["claims"];
-    others_differ(&container["resources"], &old["resources"]) || is_stricter && others
+    let resources = container.get("resources");
+    let claims =
+        if container.has(Behaviour::ResizeComparesClaims) { &resources["claims"] } else { &Value::Null };
+    container["resizePolicy"] != old["resizePolicy"]
+        || *claims != old["resources"]["claims"]
+        || others_differ(&resources, &old["resources"])
 }
 
-/// Whether anything differs besides CPU and memory.
-fn others_differ(resources: &Value, old: &Value) -> bool {
+/// Whether any amount differs besides those of CPU and memory.
+fn others_differ(resources: &Field, old: &Value) -> bool {
     let others = |list: &Value| -> Vec<_> {
         let others = list.members().filter(|(name, _)| !matches!(name.as_str(), "cpu" | "memory"));
         others.map(|(name, value)| (name.clone(), amount(value))).collect()
     };
-    // Kubernetes compares the old claims with none.
-    !old["claims"].is_null() || SIDES.iter().any(|side| others(&resources[*side]) != others(&old[*side]))
+    let mut sides = SIDES
+        .into_iter()
+        .filter(|side| !old[*side].is_null() || resources.has(Behaviour::ResizeChecksNewLists));
+    sides.any(|side| others(&resources[side]) != others(&old[side]))
 }

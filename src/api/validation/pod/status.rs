@@ -3,6 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::{annotations, security};
+use crate::api::Behaviour;
 use crate::api::validation::{ErrorType, Field, Seen, address};
 use crate::object::{Value, syntax};
 
@@ -124,7 +125,9 @@ fn claims(statuses: &Field, spec: &Value) {
             name.invalid("must match the name of an entry in `spec.resourceClaims`");
         }
         name.unique(&mut names);
-        status.get("resourceClaimName").check(syntax::dns1123_subdomain);
+        let shown =
+            if status.has(Behaviour::ClaimStatusesNameTheirField) { "resourceClaimName" } else { "name" };
+        status.get("resourceClaimName").under(&status, shown).check(syntax::dns1123_subdomain);
     }
 }
 
