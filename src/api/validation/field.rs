@@ -1,4 +1,6 @@
 //! A place in the object under validation. Its path is a chain on the stack, and is only spelled out for an error.
+//!
+//! Little here or in the checks is inlined. A rule runs once a call, so fetching its code costs more than running it.
 
 use std::fmt::{self, Display};
 use std::ops::Deref;
@@ -45,6 +47,7 @@ impl<'v, 'p> Field<'v, 'p> {
     /// The same, with the name's hash.
     #[inline(never)]
     pub(super) fn get_hashed<'c>(&'c self, name: &'c str, hash: u8) -> Field<'v, 'c> {
+        // The lookup comes last, so that no argument has to outlive it.
         let mut member = self.child(Step::Member(name), self.value);
         member.value = self.value.find(name, hash);
         member

@@ -1,7 +1,6 @@
 //! Rules for the members of a struct, as a table in the order of Kubernetes' errors.
 //!
-//! Validation's time goes into fetching its code, which the rest of a call has pushed out of the CPU's caches. A table
-//! is data, and the rule for an absent member is never fetched.
+//! A table is smaller than the same rules as code, and the rule for an absent member is never fetched.
 
 use super::Field;
 use crate::object::key::key_hash;

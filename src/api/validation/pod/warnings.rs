@@ -12,6 +12,7 @@ use crate::object::key::key_hash;
 use crate::object::{Value, quote};
 
 const PRIORITY_IS_A_FIELD: &str = r#"non-functional in v1.16+; use the "priorityClassName" field instead"#;
+const APP_ARMOR_IS_A_FIELD: &str = r#"deprecated since v1.30; use the "appArmorProfile" field instead"#;
 const SECCOMP_IS_A_FIELD: &str = r#"non-functional in v1.27+; use the "seccompProfile" field instead"#;
 const SYSCTLS_ARE_A_FIELD: &str = r#"non-functional in v1.11+; use the "sysctls" field instead"#;
 const CRITICAL_POD: &str = "scheduler.alpha.kubernetes.io/critical-pod";
@@ -129,38 +130,36 @@ pub(super) fn affinity(affinity: &Field) {
 
 #[cold]
 fn profiles(annotations: &Field, spec: &Field) {
-    let superseded = |key: &str, profile: &Value, warning: &str| {
-        if !annotations[key].is_null() && profile.is_null() {
+    let warn = |key: &str, warning: &str| {
+        if !annotations[key].is_null() {
             annotations.key(key).warn(warning);
         }
     };
-    superseded(POD_SECCOMP, &spec["securityContext"]["seccompProfile"], SECCOMP_IS_A_FIELD);
-    let is_pod = spec.run.api_type.kind.kind == "Pod";
-    let with_own_profile: HashSet<_> =
-        (CONTAINER_LISTS.iter().flat_map(|list| spec.run.admitted["spec"][*list].items()))
-            .filter(|container| !container["securityContext"]["appArmorProfile"].is_null())
-            .map(|container| container["name"].text())
-            .collect();
+    if spec["securityContext"]["seccompProfile"].is_null() {
+        warn(POD_SECCOMP, SECCOMP_IS_A_FIELD);
+    }
+    // Preparing a Pod copies its AppArmor annotations into the fields, so the admitted Pod shows which were missing.
+    let admitted = CONTAINER_LISTS.iter().flat_map(|list| spec.run.admitted["spec"][*list].items());
+    let had_none: HashSet<_> = admitted.filter(|it| !has_app_armor(it)).map(|it| it["name"].text()).collect();
     each_container(spec, &mut |container| {
-        let (name, context) = (container["name"].text(), &container["securityContext"]);
-        superseded(&format!("{CONTAINER_SECCOMP}{name}"), &context["seccompProfile"], SECCOMP_IS_A_FIELD);
-        let (annotation, own) = (format!("{APP_ARMOR}{name}"), &context["appArmorProfile"]);
-        let counts = if !is_pod {
-            own.is_null() && spec["securityContext"]["appArmorProfile"].is_null()
-        } else if own.is_null() {
-            annotations[&annotation].text().is_empty() && spec["os"]["name"].text() != "windows"
-        } else {
-            // Preparing the Pod has copied the annotation into the field.
-            !spec.run.admitted.is_null() && !with_own_profile.contains(name)
+        let name = container["name"].text();
+        if container["securityContext"]["seccompProfile"].is_null() {
+            warn(&format!("{CONTAINER_SECCOMP}{name}"), SECCOMP_IS_A_FIELD);
+        }
+        let key = format!("{APP_ARMOR}{name}");
+        let lacks_field = match (spec.run.api_type.kind.kind == "Pod", has_app_armor(container)) {
+            (true, true) => had_none.contains(name),
+            (true, false) => annotations.key(&key).is_empty() && spec["os"]["name"].text() != "windows",
+            (false, has_own) => !has_own && !has_app_armor(spec),
         };
-        if counts {
-            superseded(
-                &annotation,
-                &Value::Null,
-                r#"deprecated since v1.30; use the "appArmorProfile" field instead"#,
-            );
+        if lacks_field {
+            warn(&key, APP_ARMOR_IS_A_FIELD);
         }
     });
+}
+
+fn has_app_armor(holder: &Value) -> bool {
+    !holder["securityContext"]["appArmorProfile"].is_null()
 }
 
 /// Visits the items whose member `key` repeats an earlier one's.

@@ -1,5 +1,4 @@
 //! Recognises the plain specs that most Pods have, in which the rules would find no error and nothing to warn of.
-//! That takes a third of the rules' time.
 //!
 //! It may err on one side only. A member that is not named here, or any doubt about one, leaves the whole spec to the
 //! rules. Debug builds run the rules all the same, and panic if they find anything.
@@ -114,11 +113,11 @@ fn toleration(toleration: &Value) -> bool {
         |[effect, key, operator, seconds, value]| {
             let matches = match operator.text() {
                 "Exists" => value.is_null(),
-                "" | "Equal" => is(value, label_value),
+                "" | "Equal" => !key.is_null() && is(value, label_value),
                 _ => false,
             };
             matches
-                && is(key, qualified_name)
+                && (key.is_null() || is(key, qualified_name))
                 && (effect.is_null() || is_one_of(effect, EFFECTS))
                 && (seconds.is_null() || is_one_of(effect, &["NoExecute"]))
         },
