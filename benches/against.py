@@ -30,8 +30,7 @@ def start_milliseconds(binary: str, state: Path) -> float:
 
 def resident(binary: str, state: list[dict]) -> float:
     """Most of it is the binary's own pages. How many of them Linux maps depends on where it loads them, so each start differs."""
-    os.environ["ADMITD"] = binary
-    with serving(state) as admitd:
+    with serving(state, program=binary) as admitd:
         Load.of(admitd).saturate(CALLS)
         return mebibytes(admitd.process)
 
@@ -40,10 +39,7 @@ def main(other: str, own: str) -> None:
     targets = Targets()
     for name, state in STATES.items():
         with ExitStack() as running:
-            loads = []
-            for binary in (other, own):
-                os.environ["ADMITD"] = binary
-                loads.append(Load.of(running.enter_context(serving(state))))
+            loads = [Load.of(running.enter_context(serving(state, program=binary))) for binary in (other, own)]
             before, now = in_turns(ROUNDS, [partial(load.cost, CALLS) for load in loads])
             half = int(loads[0].ghz(f"--concurrency={IN_FLIGHT}", "--total=10000")["rps"] / 2)
             p99_before, p99_now = in_turns(7, [partial(p99_at, load, half) for load in loads])

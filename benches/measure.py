@@ -49,11 +49,11 @@ def mebibytes(process: subprocess.Popen, field: str = "VmRSS") -> float:
 
 
 @contextmanager
-def serving(state: list[dict], *flags: str, env: dict[str, str] | None = None) -> Iterator[Admitd]:
+def serving(state: list[dict], *flags: str, env: dict[str, str] | None = None, program: str = "") -> Iterator[Admitd]:
     """admitd with metrics on, and with its state in `state.json` beside its log."""
     with tempfile.TemporaryDirectory() as home:
         file = write_list(Path(home) / "state.json", state)
-        with closing(Admitd(Path(home), "--echo", "--state", file, *flags, env=env)) as admitd:
+        with closing(Admitd(Path(home), "--echo", "--state", file, *flags, env=env, program=program)) as admitd:
             admitd.wait_for("/readyz")
             yield admitd
 

@@ -160,10 +160,10 @@ class Cluster(ApiServer):
 class Admitd:
     """`admitd serve` on free loopback ports."""
 
-    def __init__(self, home: Path, *flags: str, env: dict[str, str] | None = None, address: str = ""):
+    def __init__(self, home: Path, *flags: str, env: dict[str, str] | None = None, address: str = "", program: str = ""):
         self.address, self.metrics_address = address or f"127.0.0.1:{free_port()}", f"127.0.0.1:{free_port()}"
         self.log = home / f"{unique('admitd')}.log"
-        command = [binary(), "serve", "--listen", self.address, "--metrics-listen", self.metrics_address, *flags]
+        command = [program or binary(), "serve", "--listen", self.address, "--metrics-listen", self.metrics_address, *flags]
         self.process = subprocess.Popen(command, stdout=self.log.open("w"), stderr=subprocess.STDOUT,
                                         env=os.environ | (env or {}))
         self.channel = grpc.insecure_channel(self.address, [("grpc.enable_http_proxy", 0), ("grpc.default_authority", "admitd"),
