@@ -35,6 +35,11 @@ pub(super) fn of_type(
     (constants, gated::rule(group, name, release).or_else(|| rule(group, version, name)))
 }
 
+/// Whether a list gets its default only when absent, so that `[]` must be kept for validation to refuse.
+pub(super) fn keeps_empty_list(type_name: &str, field: &str) -> bool {
+    (type_name, field) == ("HPAScalingRules", "policies")
+}
+
 fn rule(group: &str, version: &str, name: &str) -> Option<Rule> {
     Some(match (group, name) {
         ("core", "Pod") => pod::pod,

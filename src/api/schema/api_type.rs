@@ -11,6 +11,7 @@ use super::normalize::{Normalizer, normalize};
 use super::structural::{Pass, Structural};
 use super::table::Shape;
 use super::unknown::{self, UnknownField};
+use crate::api::defaults::TEMPLATE_GENERATION;
 use crate::api::open_api::{Definition, OpenApi};
 use crate::api::{Release, conversion};
 use crate::object::{GroupVersionKind, GroupVersionResource, Growth, Value};
@@ -118,7 +119,7 @@ impl ApiType {
             }
             Schema::Custom(version) => version.root.rewrite(object, Pass::Decode, &mut Growth::new()),
         };
-        self.finish(object, rewritten?);
+        self.finish(object, rewritten?)?;
         Ok(may_have_unknown)
     }
 
@@ -160,7 +161,7 @@ impl ApiType {
                 rewritten
             }
         };
-        self.finish(object, rewritten?);
+        self.finish(object, rewritten?)?;
         Ok(dropped)
     }
 
@@ -182,7 +183,10 @@ impl ApiType {
         unknown::find(self.node(), object, &Default::default())
     }
 
-    fn finish(&self, object: &mut Value, rewritten: Option<Value>) {
+    fn finish(&self, object: &mut Value, rewritten: Option<Value>) -> Result<(), FieldError> {
+        if self.kind.kind == "DaemonSet" && !self.is_custom() {
+            check_template_generation(rewritten.as_ref().unwrap_or(object))?;
+        }
         if let Some(rewritten) = rewritten {
             *object = rewritten;
         }
@@ -192,6 +196,7 @@ impl ApiType {
         if object["kind"].text().is_empty() {
             object["kind"] = self.kind.kind.clone().into();
         }
+        Ok(())
     }
 
     pub(super) fn node(&self) -> Node<'_> {
@@ -199,5 +204,16 @@ impl ApiType {
             Schema::BuiltIn(shape) => Node::built_in(shape),
             Schema::Custom(version) => Node::Custom(&version.root),
         }
+    }
+}
+
+/// kube-apiserver decodes this annotation into an integer field.
+fn check_template_generation(daemon_set: &Value) -> Result<(), FieldError> {
+    match daemon_set.annotation(TEMPLATE_GENERATION) {
+        Some(text) if text.parse::<i64>().is_err() => Err(FieldError::new("expected a whole number")
+            .in_entry(TEMPLATE_GENERATION)
+            .in_member("annotations")
+            .in_member("metadata")),
+        _ => Ok(()),
     }
 }

@@ -245,6 +245,7 @@ impl Struct {
         let mut fields: Vec<_> = lines.map(|line| Field::parse(line, ids)).collect::<Option<_>>()?;
         fields.sort_by_key(|field| field.name);
         fields.shrink_to_fit();
+        fields.iter_mut().for_each(|field| field.pointer |= defaults::keeps_empty_list(name, field.name));
         let (constants, rule) =
             defaults::of_type(package, name, release, |name| fields.iter().any(|field| field.name == name));
         for (name, json) in constants {

@@ -151,3 +151,17 @@ fn generated_objects_of_every_kind_normalise_as_in_kube_apiserver() {
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
+
+#[test]
+fn a_daemon_sets_template_generation_is_a_whole_number() {
+    let normalize = |generation: &str| {
+        let mut object = document!({"metadata": {}});
+        object["metadata"]["annotations"]["deprecated.daemonset.template.generation"] = generation.into();
+        built_in("apps/v1", "DaemonSet").normalize(&mut object).map_err(|error| error.to_string())
+    };
+    assert_eq!(normalize("7"), Ok(()));
+    let refusal = "metadata.annotations[deprecated.daemonset.template.generation]: expected a whole number";
+    for generation in ["", "web", "1.5", "9223372036854775808"] {
+        assert_eq!(normalize(generation), Err(refusal.into()), "{generation:?}");
+    }
+}
