@@ -49,6 +49,13 @@ pub(super) fn validate(pod: &Field, old_pod: &Value) {
     if pod.passes(|| same_containers(&spec, old)) {
         containers(&spec, old);
     }
+    // An empty `resources` may neither come nor go.
+    if !is_sized_as_a_whole
+        && spec["resources"].is_null() != old["resources"].is_null()
+        && pod.run.error_count() == 0
+    {
+        spec.forbidden("only cpu and memory resources are mutable");
+    }
 }
 
 fn whole_pod(spec: &Field, old: &Value) {

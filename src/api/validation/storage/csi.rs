@@ -26,7 +26,7 @@ fn driver(driver: &Field, old: &Value) {
             seconds.at_most(1 << 32, "may not specify a duration larger than 2^32 seconds");
         }
     }
-    if spec["serviceAccountTokenInSecrets"].is_true() && spec["tokenRequests"].items().is_empty() {
+    if !spec["serviceAccountTokenInSecrets"].is_null() && spec["tokenRequests"].items().is_empty() {
         let detail = "serviceAccountTokenInSecrets is set but no tokenRequests are specified";
         spec.get("serviceAccountTokenInSecrets").invalid(detail);
     }

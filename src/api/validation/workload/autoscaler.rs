@@ -4,13 +4,8 @@ use crate::api::Behaviour;
 use crate::api::validation::{Field, Rules, resources};
 use crate::object::{Value, document, syntax};
 
-pub(in crate::api::validation) const RULES: Rules = Rules {
-    validate,
-    validate_subresource: |scaler, _| {
-        super::counts(&scaler.get("status"), &["currentReplicas", "desiredReplicas"], &[])
-    },
-    ..Rules::BUILT_IN
-};
+pub(in crate::api::validation) const RULES: Rules =
+    Rules { validate, validate_subresource: status, ..Rules::BUILT_IN };
 
 /// Each type of metric, and the field that describes it.
 const SOURCES: [(&str, &str); 5] = [
@@ -20,6 +15,14 @@ const SOURCES: [(&str, &str); 5] = [
     ("Resource", "resource"),
     ("ContainerResource", "containerResource"),
 ];
+
+fn status(scaler: &Field, _: &Value) {
+    let status = scaler.get("status");
+    super::counts(&status, &["currentReplicas", "desiredReplicas"], &[]);
+    for condition in status.get("conditions").each() {
+        condition.get("observedGeneration").non_negative();
+    }
+}
 
 fn validate(scaler: &Field, old: &Value) {
     let (spec, old) = (scaler.get("spec"), &old["spec"]);
