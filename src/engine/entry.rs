@@ -39,6 +39,11 @@ pub(super) fn complete(
                 })?;
         }
     }
+    if let Some(api_type) = api_type {
+        api_type
+            .check_annotations(&request.object)
+            .map_err(|error| Undecided::invalid(format!("object.{}", error.path), error.cause))?;
+    }
     resolve_name(request, only)?;
     resolve_namespace(request, api_type)?;
     if request.options.is_null() {

@@ -119,7 +119,7 @@ impl ApiType {
             }
             Schema::Custom(version) => version.root.rewrite(object, Pass::Decode, &mut Growth::new()),
         };
-        self.finish(object, rewritten?)?;
+        self.finish(object, rewritten?);
         Ok(may_have_unknown)
     }
 
@@ -161,8 +161,24 @@ impl ApiType {
                 rewritten
             }
         };
-        self.finish(object, rewritten?)?;
+        let rewritten = rewritten?;
+        self.check_annotations(rewritten.as_ref().unwrap_or(object))?;
+        self.finish(object, rewritten);
         Ok(dropped)
+    }
+
+    /// Refuses an annotation that kube-apiserver cannot decode into the field that it stands for.
+    ///
+    /// It is for what a request would write, and no part of normalising: state files may hold such an annotation.
+    pub(crate) fn check_annotations(&self, object: &Value) -> Result<(), FieldError> {
+        if self.kind.kind == "DaemonSet"
+            && !self.is_custom()
+            && object.annotation(TEMPLATE_GENERATION).is_some_and(|text| text.parse::<i64>().is_err())
+        {
+            let error = FieldError::new("expected a whole number");
+            return Err(error.in_entry(TEMPLATE_GENERATION).in_member("annotations").in_member("metadata"));
+        }
+        Ok(())
     }
 
     /// Whether a patched object is the same as `before` once both are decoded, and no default is applied yet.
@@ -183,10 +199,7 @@ impl ApiType {
         unknown::find(self.node(), object, &Default::default())
     }
 
-    fn finish(&self, object: &mut Value, rewritten: Option<Value>) -> Result<(), FieldError> {
-        if self.kind.kind == "DaemonSet" && !self.is_custom() {
-            check_template_generation(rewritten.as_ref().unwrap_or(object))?;
-        }
+    fn finish(&self, object: &mut Value, rewritten: Option<Value>) {
         if let Some(rewritten) = rewritten {
             *object = rewritten;
         }
@@ -196,7 +209,6 @@ impl ApiType {
         if object["kind"].text().is_empty() {
             object["kind"] = self.kind.kind.clone().into();
         }
-        Ok(())
     }
 
     pub(super) fn node(&self) -> Node<'_> {
@@ -204,16 +216,5 @@ impl ApiType {
             Schema::BuiltIn(shape) => Node::built_in(shape),
             Schema::Custom(version) => Node::Custom(&version.root),
         }
-    }
-}
-
-/// kube-apiserver decodes this annotation into an integer field.
-fn check_template_generation(daemon_set: &Value) -> Result<(), FieldError> {
-    match daemon_set.annotation(TEMPLATE_GENERATION) {
-        Some(text) if text.parse::<i64>().is_err() => Err(FieldError::new("expected a whole number")
-            .in_entry(TEMPLATE_GENERATION)
-            .in_member("annotations")
-            .in_member("metadata")),
-        _ => Ok(()),
     }
 }

@@ -154,14 +154,16 @@ fn generated_objects_of_every_kind_normalise_as_in_kube_apiserver() {
 
 #[test]
 fn a_daemon_sets_template_generation_is_a_whole_number() {
-    let normalize = |generation: &str| {
+    let daemon_sets = built_in("apps/v1", "DaemonSet");
+    let check = |generation: &str| {
         let mut object = document!({"metadata": {}});
         object["metadata"]["annotations"]["deprecated.daemonset.template.generation"] = generation.into();
-        built_in("apps/v1", "DaemonSet").normalize(&mut object).map_err(|error| error.to_string())
+        assert_eq!(daemon_sets.normalize(&mut object), Ok(()), "a state file may hold {generation:?}");
+        daemon_sets.check_annotations(&object).map_err(|error| error.to_string())
     };
-    assert_eq!(normalize("7"), Ok(()));
+    assert_eq!(check("7"), Ok(()));
     let refusal = "metadata.annotations[deprecated.daemonset.template.generation]: expected a whole number";
     for generation in ["", "web", "1.5", "9223372036854775808"] {
-        assert_eq!(normalize(generation), Err(refusal.into()), "{generation:?}");
+        assert_eq!(check(generation), Err(refusal.into()), "{generation:?}");
     }
 }
